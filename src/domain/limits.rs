@@ -1,0 +1,42 @@
+//! What an operator may set about reading: how much one file may cost, and local habits.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::Currency;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limits {
+    pub file_bytes: u64,
+    pub pages: u32,
+    pub memory_bytes: u64,
+    pub read_time: Duration,
+    pub ocr_time_per_page: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        const MB: u64 = 1024 * 1024;
+        Self {
+            file_bytes: 50 * MB,
+            pages: 2_000,
+            memory_bytes: 1024 * MB,
+            read_time: Duration::from_secs(60),
+            ocr_time_per_page: Duration::from_secs(60),
+        }
+    }
+}
+
+/// Settles what a document leaves open. It never overrides what the document says.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Locale {
+    pub currency: Option<Currency>,
+    pub date_order: Option<DateOrder>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}

@@ -1,0 +1,21 @@
+//! The vocabulary that every layer shares. Money is a decimal, and a string in JSON; never a float.
+
+mod contents;
+mod currency;
+mod finding;
+mod geometry;
+mod invoice;
+mod limits;
+mod page;
+mod reading;
+
+pub use contents::{Chunk, ChunkKind, Contents, MediaType};
+pub use currency::Currency;
+pub use finding::{Finding, FindingCode, Severity};
+pub use geometry::Rect;
+pub use invoice::{
+    Adjustment, DocumentType, Invoice, LineItem, Party, Payment, PaymentMethod, Period, Reference, ReferenceKind, Tax,
+};
+pub use limits::{DateOrder, Limits, Locale};
+pub use page::{Concealment, HiddenText, Page, TextSource, Word};
+pub use reading::{Check, Draft, Evidence, Extractor, PageRange, Reading, Verdict};

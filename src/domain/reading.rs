@@ -1,0 +1,91 @@
+//! An invoice with the evidence for each value: a `Draft` from an extractor, a `Reading` once it is judged.
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Finding, Invoice, Rect};
+
+/// What an extractor found, before the validator has seen it.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Draft {
+    pub extractor: Extractor,
+    pub pages: Option<PageRange>,
+    pub invoice: Invoice,
+    /// Doubts about how the document was read. Arithmetic is the validator's business.
+    pub findings: Vec<Finding>,
+    pub evidence: BTreeMap<String, Evidence>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Reading {
+    pub verdict: Verdict,
+    pub extractor: Extractor,
+    /// The pages that this invoice stands on; null for an XML file.
+    pub pages: Option<PageRange>,
+    pub invoice: Invoice,
+    pub findings: Vec<Finding>,
+    /// The checks that ran and held.
+    pub checks: Vec<Check>,
+    /// Where each value came from, by field: `total`, `seller.name`, `lines[0].amount`.
+    pub evidence: BTreeMap<String, Evidence>,
+}
+
+/// `valid`: other printed figures prove the total. `invalid`: printed figures contradict each other.
+/// `needs_review`: anything else.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Valid,
+    NeedsReview,
+    Invalid,
+}
+
+/// `layout` reads a PDF's own text, `ocr` recognised text, and `xml` an e-invoice.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Extractor {
+    #[default]
+    Layout,
+    Ocr,
+    Xml,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct PageRange {
+    pub first: u32,
+    pub last: u32,
+}
+
+/// A check that held, and by which named method.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Check {
+    pub check: String,
+    pub method: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Evidence {
+    Page {
+        page: u32,
+        #[serde(rename = "box")]
+        rect: Rect,
+        text: String,
+    },
+    Xml {
+        path: String,
+        text: String,
+    },
+    /// Worked out from other values, so it proves nothing.
+    Derived {
+        derived: String,
+    },
+}
+
+impl Evidence {
+    pub fn derived(from: impl Into<String>) -> Self {
+        Self::Derived { derived: from.into() }
+    }
+}

@@ -1,0 +1,9 @@
+//! Crossfoot reads supplier invoices, makes them searchable and proves their arithmetic.
+//!
+//! `docs/architecture.md` describes the layers; imports only ever point down them.
+
+pub mod domain;
+pub mod error;
+pub mod extract;
+pub mod layout;
+pub mod validate;
