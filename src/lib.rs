@@ -2,7 +2,9 @@
 //!
 //! `docs/architecture.md` describes the layers; imports only ever point down them.
 
+pub mod chunk;
 pub mod domain;
+pub mod embed;
 pub mod error;
 pub mod extract;
 pub mod layout;

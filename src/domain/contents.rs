@@ -41,6 +41,8 @@ pub struct Chunk {
     pub rect: Option<Rect>,
     pub section: Option<String>,
     pub text: String,
+    /// What is embedded for it, one vector each.
+    pub passages: Vec<String>,
     /// The index in `Contents::readings` of the invoice that it belongs to.
     pub reading: usize,
 }
