@@ -45,6 +45,10 @@ impl Error {
         Self { code, message: message.into(), next: next.into() }
     }
 
+    pub fn damaged(message: impl Into<String>) -> Self {
+        Self::new(Code::DamagedFile, message, "Download or export the file again, or ask its sender for a new copy.")
+    }
+
     /// A fault of ours. The cause goes to the log, since it may name paths or SQL.
     pub fn internal(cause: impl fmt::Display) -> Self {
         tracing::error!("{cause}");

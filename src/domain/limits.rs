@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::Currency;
+use crate::error::{Code, Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limits {
@@ -25,6 +26,19 @@ impl Default for Limits {
             read_time: Duration::from_secs(60),
             ocr_time_per_page: Duration::from_secs(60),
         }
+    }
+}
+
+impl Limits {
+    pub fn check_pages(&self, pages: usize) -> Result<()> {
+        if pages <= self.pages as usize {
+            return Ok(());
+        }
+        Err(Error::new(
+            Code::LimitExceeded,
+            format!("The file has more than {} pages, which is the limit.", self.pages),
+            "Split the file, or raise CROSSFOOT_MAX_PAGES.",
+        ))
     }
 }
 

@@ -1,5 +1,7 @@
 //! A page as read from a file, before any layout: positioned words, rules and images.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::Rect;
@@ -10,6 +12,8 @@ pub struct Page {
     pub number: u32,
     pub width: f32,
     pub height: f32,
+    /// Degrees clockwise by which the page was turned to stand upright. Its size and all boxes are as turned.
+    pub rotation: f32,
     pub source: TextSource,
     /// Only what a person can see.
     pub words: Vec<Word>,
@@ -17,6 +21,23 @@ pub struct Page {
     pub rules: Vec<Rect>,
     pub images: Vec<Rect>,
     pub hidden: Vec<HiddenText>,
+}
+
+impl Page {
+    /// Drops hidden text that only repeats the words shown in the same place, as the text layer over a logo does.
+    pub fn forget_hidden_copies(&mut self) {
+        if self.hidden.is_empty() {
+            return;
+        }
+        let mut places: HashMap<&str, Vec<Rect>> = HashMap::new();
+        for word in &self.words {
+            places.entry(&word.text).or_default().push(word.rect);
+        }
+        self.hidden.retain(|hidden| {
+            let overlaps = |rect: &Rect| rect.overlap_x(hidden.rect) > 0.0 && rect.overlap_y(hidden.rect) > 0.0;
+            !hidden.text.split(' ').all(|word| places.get(word).is_some_and(|rects| rects.iter().any(overlaps)))
+        });
+    }
 }
 
 /// Where a page's words came from.
@@ -39,6 +60,8 @@ pub struct Word {
     pub bold: bool,
     /// False for watermarks and margin notes that run at an angle to the page.
     pub upright: bool,
+    /// Recognised from an image with little confidence.
+    pub doubtful: bool,
 }
 
 /// A run of text that is in the file but that a person cannot see.
