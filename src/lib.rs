@@ -8,4 +8,7 @@ pub mod embed;
 pub mod error;
 pub mod extract;
 pub mod layout;
+pub mod ocr;
+pub mod pdf;
+pub mod reader;
 pub mod validate;

@@ -49,6 +49,10 @@ impl Rect {
         )
     }
 
+    pub fn scaled(self, factor: f32) -> Self {
+        Self::new(self.left * factor, self.top * factor, self.right * factor, self.bottom * factor)
+    }
+
     /// The width that both boxes share; negative for the gap between them.
     pub fn overlap_x(self, other: Self) -> f32 {
         self.right.min(other.right) - self.left.max(other.left)

@@ -30,6 +30,14 @@ impl Default for Limits {
 }
 
 impl Limits {
+    pub fn memory_exceeded(&self) -> Error {
+        Error::new(
+            Code::LimitExceeded,
+            format!("Reading the file needs more than {} MB of memory, which is the limit.", self.memory_bytes >> 20),
+            "It may be a decompression bomb. If you trust it, raise CROSSFOOT_MAX_MEMORY_MB.",
+        )
+    }
+
     pub fn check_pages(&self, pages: usize) -> Result<()> {
         if pages <= self.pages as usize {
             return Ok(());
