@@ -24,6 +24,8 @@ pub struct Invoice {
     pub buyer: Party,
     pub payment: Payment,
     pub lines: Vec<LineItem>,
+    /// Whether the document says that its prices include tax.
+    pub prices_include_tax: bool,
     /// The printed sum before tax: of the lines or, where only that is printed, after allowances and charges.
     pub subtotal: Option<Decimal>,
     /// Discounts on the whole invoice. A positive amount lowers the total.
