@@ -11,4 +11,7 @@ pub mod layout;
 pub mod ocr;
 pub mod pdf;
 pub mod reader;
+pub mod service;
+pub mod settings;
+pub mod store;
 pub mod validate;
