@@ -49,6 +49,11 @@ impl Error {
         Self::new(Code::DamagedFile, message, "Download or export the file again, or ask its sender for a new copy.")
     }
 
+    /// The shape in which every interface reports it.
+    pub fn to_json(&self) -> serde_json::Value {
+        serde_json::json!({"error": self})
+    }
+
     /// A fault of ours. The cause goes to the log, since it may name paths or SQL.
     pub fn internal(cause: impl fmt::Display) -> Self {
         tracing::error!("{cause}");

@@ -3,14 +3,18 @@
 //! `docs/architecture.md` describes the layers; imports only ever point down them.
 
 pub mod chunk;
+pub mod cli;
 pub mod domain;
 pub mod embed;
 pub mod error;
 pub mod extract;
 pub mod layout;
+pub mod mcp;
 pub mod ocr;
+pub mod ops;
 pub mod pdf;
 pub mod reader;
+pub mod rest;
 pub mod service;
 pub mod settings;
 pub mod store;

@@ -30,6 +30,14 @@ impl Default for Limits {
 }
 
 impl Limits {
+    pub fn file_too_large(&self) -> Error {
+        Error::new(
+            Code::LimitExceeded,
+            format!("The file is larger than {} MB, which is the limit.", self.file_bytes >> 20),
+            "Split or compress the file, or raise CROSSFOOT_MAX_FILE_MB.",
+        )
+    }
+
     pub fn memory_exceeded(&self) -> Error {
         Error::new(
             Code::LimitExceeded,

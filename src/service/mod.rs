@@ -1,6 +1,22 @@
 //! The core: one file for each workflow. Transactions and gates live here, so every interface gets the same ones.
 
+mod documents;
+mod extract;
+mod files;
+mod health;
+mod ingest;
+mod keys;
+mod refusals;
+
 use std::sync::Arc;
+
+pub use extract::Extraction;
+pub use files::{File, Readers};
+pub use health::Health;
+pub use ingest::Ingested;
+pub use keys::{CreatedKey, NewKey};
+
+pub use crate::store::{InvoiceFilter, Original, Window, random_hex};
 
 use crate::error::Result;
 use crate::settings::Settings;
@@ -9,13 +25,14 @@ use crate::store::Store;
 pub struct Service {
     settings: Settings,
     store: Store,
+    readers: Readers,
 }
 
 impl Service {
     /// Opens the store. It starts no process and loads no model.
     pub async fn open(settings: Settings) -> Result<Arc<Self>> {
         let store = Store::open(&settings).await?;
-        Ok(Arc::new(Self { settings, store }))
+        Ok(Arc::new(Self { readers: Readers::new(&settings), settings, store }))
     }
 
     pub fn settings(&self) -> &Settings {

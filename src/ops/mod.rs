@@ -1,0 +1,39 @@
+//! Every operation, defined once. REST routes, OpenAPI, MCP tools and `crossfoot call` all derive from [`OPERATIONS`].
+//!
+//! To add one, write a struct for its arguments, implement [`Operation`] for it and list it below.
+
+mod access;
+mod arguments;
+mod dispatch;
+mod documents;
+mod health;
+mod invoices;
+mod operation;
+mod paging;
+mod schema;
+
+pub use access::{Access, Client, Transport};
+pub use arguments::Arguments;
+pub use dispatch::{Dispatcher, Outcome};
+pub use documents::{DeleteDocument, DownloadDocument, GetDocument, IngestDocument, ListCollections, ListDocuments};
+pub use invoices::{ExtractInvoice, GetInvoice, ListInvoices};
+pub use operation::{Context, Effect, Entry, Operation, Output, Reply, Route, Spec};
+pub use schema::{output_settings, tidy};
+
+/// In the order in which they are listed to callers.
+pub static OPERATIONS: &[Entry] = &[
+    Entry::of::<IngestDocument>(),
+    Entry::of::<ExtractInvoice>(),
+    Entry::of::<ListInvoices>(),
+    Entry::of::<GetInvoice>(),
+    Entry::of::<ListDocuments>(),
+    Entry::of::<GetDocument>(),
+    Entry::of::<DownloadDocument>(),
+    Entry::of::<DeleteDocument>(),
+    Entry::of::<ListCollections>(),
+    Entry::of::<health::GetHealth>(),
+];
+
+pub fn find(name: &str) -> Option<&'static Entry> {
+    OPERATIONS.iter().find(|entry| entry.spec.name == name)
+}

@@ -1,0 +1,80 @@
+//! Finding and deleting what is stored. A caller never learns of a collection that its key may not use.
+
+use serde_json::json;
+
+use super::Service;
+use crate::domain::{Caller, Collection, CollectionSummary, Document, InvoiceSummary, StoredInvoice};
+use crate::error::{Code, Error, Result};
+use crate::store::{Event, InvoiceFilter, Listed, Original, Window};
+
+impl Service {
+    pub async fn collections(&self, caller: &Caller) -> Result<Vec<CollectionSummary>> {
+        let mut collections = self.store.collections().await?;
+        collections.retain(|collection| caller.may_use(&collection.name));
+        Ok(collections)
+    }
+
+    pub async fn documents(
+        &self,
+        caller: &Caller,
+        collection: Option<Collection>,
+        window: Window,
+    ) -> Result<Listed<Document>> {
+        self.store.documents(&caller.collection(collection)?, window).await
+    }
+
+    pub async fn document(&self, caller: &Caller, collection: Option<Collection>, doc_id: &str) -> Result<Document> {
+        let collection = caller.collection(collection)?;
+        self.store.document(&collection, doc_id).await?.ok_or_else(|| no_document(&collection, doc_id))
+    }
+
+    pub async fn original(&self, caller: &Caller, collection: Option<Collection>, doc_id: &str) -> Result<Original> {
+        let collection = caller.collection(collection)?;
+        self.store.original(&collection, doc_id).await?.ok_or_else(|| no_document(&collection, doc_id))
+    }
+
+    /// Returns the document as it was.
+    pub async fn delete_document(
+        &self,
+        caller: &Caller,
+        collection: Option<Collection>,
+        doc_id: &str,
+    ) -> Result<Document> {
+        let collection = caller.collection(collection)?;
+        let mut write = self.store.write().await?;
+        let document =
+            write.delete_document(&collection, doc_id).await?.ok_or_else(|| no_document(&collection, doc_id))?;
+        let detail = json!({"collection": collection, "doc_id": doc_id, "filename": document.filename});
+        write.commit(Event::new(caller, "document_deleted", detail)).await?;
+        Ok(document)
+    }
+
+    pub async fn invoices(
+        &self,
+        caller: &Caller,
+        collection: Option<Collection>,
+        filter: &InvoiceFilter,
+        window: Window,
+    ) -> Result<Listed<InvoiceSummary>> {
+        self.store.invoices(&caller.collection(collection)?, filter, window).await
+    }
+
+    pub async fn invoice(&self, caller: &Caller, invoice_id: &str) -> Result<StoredInvoice> {
+        let invoice = self.store.invoice(invoice_id).await?.filter(|invoice| caller.may_use(&invoice.collection));
+        invoice.ok_or_else(|| {
+            Error::new(
+                Code::NotFound,
+                format!("There is no invoice with the id {invoice_id:?}."),
+                "Use an invoice_id, which starts with inv_, from the list of invoices; it is not the printed number.",
+            )
+        })
+    }
+}
+
+fn no_document(collection: &Collection, doc_id: &str) -> Error {
+    Error::new(
+        Code::NotFound,
+        format!("The collection {collection} has no document {doc_id:?}."),
+        "Check the collection, and take the doc_id from the list of documents.",
+    )
+}

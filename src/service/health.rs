@@ -1,0 +1,38 @@
+//! Whether the service works, and with which providers. Anyone may ask, so it names no data and no secret.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Service;
+use crate::error::Result;
+
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Health {
+    pub status: Status,
+    pub version: &'static str,
+    /// `sqlite` or `postgresql`.
+    pub database: &'static str,
+    /// `tesseract`, `off` or `not_installed`.
+    pub ocr: &'static str,
+}
+
+/// `degraded`: everything works but search by meaning.
+#[derive(Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Ok,
+    Degraded,
+}
+
+impl Service {
+    /// Fails when the database does not answer.
+    pub async fn health(&self) -> Result<Health> {
+        self.store.ping().await?;
+        let ocr = match self.settings.ocr {
+            false => "off",
+            true if crate::reader::ocr_languages().is_some() => "tesseract",
+            true => "not_installed",
+        };
+        Ok(Health { status: Status::Ok, version: env!("CARGO_PKG_VERSION"), database: self.store.backend(), ocr })
+    }
+}
