@@ -1,5 +1,6 @@
 //! Stacks the phrases that no table took into blocks.
 
+use super::tables::is_figure;
 use super::{Block, Phrase};
 use crate::domain::Word;
 
@@ -63,6 +64,8 @@ fn reach(left: &Phrase, right: &Phrase) -> f32 {
     let is_caption = |phrase: &Phrase| phrase.words.last().is_some_and(|word| word.text.ends_with(':'));
     match left.words.as_slice() {
         _ if is_caption(left) && !right.words.iter().any(|word| word.text.ends_with(':')) => 12.0,
+        // Leaders or a shaded band often join a caption to an amount at the far margin.
+        _ if is_figure(right) && !is_figure(left) && right.text().contains(['.', ',']) => 50.0,
         [marker] if marker.text.chars().count() <= 4 => 3.5,
         _ => 1.0,
     }

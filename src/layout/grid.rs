@@ -58,8 +58,10 @@ impl Columns {
         let mut headed: Vec<usize> =
             phrases.iter().flat_map(|phrase| &phrase.words).map(|word| self.nearest(word.rect)).collect();
         headed.dedup();
-        let is_pair = phrases.iter().any(|phrase| phrase.words.last().is_some_and(|word| word.text.ends_with(':')));
-        phrases.len() >= 2 && 3 * headed.len() >= 2 * self.0.len() && !(is_pair && phrases.len() <= 3)
+        let captions =
+            phrases.iter().filter(|phrase| phrase.words.last().is_some_and(|word| word.text.ends_with(':'))).count();
+        let has_values = captions > 0 && 2 * captions <= phrases.len() + 1;
+        phrases.len() >= 2 && 3 * headed.len() >= 2 * self.0.len() && !has_values
     }
 
     /// A heading that stands over no figures belongs to the nearest column if that has none, or else to an empty one.

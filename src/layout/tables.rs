@@ -51,7 +51,11 @@ pub(super) fn is_figure(phrase: &Phrase) -> bool {
     let count =
         |test: fn(char) -> bool| phrase.words.iter().flat_map(|word| word.text.chars()).filter(|&c| test(c)).count();
     let digits = count(|c| c.is_ascii_digit());
-    digits > 0 && digits >= count(char::is_alphabetic)
+    let letters = count(char::is_alphabetic);
+    // A currency or a unit may go with it, but not a street or a caption.
+    digits > 0
+        && digits >= letters
+        && (phrase.words.len() == 1 || letters <= 3 && !phrase.words.iter().any(|word| word.text.ends_with(':')))
 }
 
 fn aligned(a: &Phrase, b: &Phrase) -> bool {
@@ -96,21 +100,37 @@ impl<'a> Finder<'a> {
             .any(|rule| rule.overlap_x(upper.rect) > 0.0 && rule.overlap_x(lower.rect) > 0.0)
     }
 
+    /// A line with many cells is a row even after a wide gap.
+    fn is_near(&self, line: usize) -> bool {
+        self.gap_above(line) <= WIDEST_ROW_GAP * if self.phrases(line).len() >= 4 { 2.0 } else { 1.0 }
+    }
+
     fn wraps(&self, line: usize) -> bool {
         self.gap_above(line) <= WRAPPED_GAP && !self.ruled_above(line)
     }
 
     fn anchors_from(&self, seed: usize, kind: Kind) -> Vec<usize> {
         let mut anchors = vec![seed];
-        for line in (seed + 1..).take_while(|&line| self.is_free(line) && self.gap_above(line) <= WIDEST_ROW_GAP) {
+        for line in (seed + 1..).take_while(|&line| self.is_free(line) && self.is_near(line)) {
             let last = anchors[anchors.len() - 1];
-            if self.is_anchor(line, kind) && self.follows(line, &anchors) {
+            let is_remnant = self.wraps(line)
+                && 2 * self.phrases(line).len() <= self.phrases(last).len()
+                && self.may_be_wrapped(line, last);
+            if (self.is_anchor(line, kind) || self.is_another_pair(line, last))
+                && !is_remnant
+                && self.follows(line, &anchors)
+            {
                 anchors.push(line);
             } else if line - last > MOST_WRAPPED_LINES || !self.may_be_wrapped(line, last) {
                 break;
             }
         }
         anchors
+    }
+
+    /// Among captions with values, one value may be words.
+    fn is_another_pair(&self, line: usize, anchor: usize) -> bool {
+        self.phrases(line).len() == 2 && self.phrases(anchor).len() == 2 && line == anchor + 1
     }
 
     fn follows(&self, line: usize, anchors: &[usize]) -> bool {
@@ -141,12 +161,20 @@ impl<'a> Finder<'a> {
     }
 
     fn heading_above(&self, first: usize, columns: &Columns) -> Option<Range<usize>> {
-        let mut candidates = (0..first).rev().take(MOST_HEADING_LINES + 3).take_while(|&line| {
-            self.is_free(line) && !self.is_anchor(line, Kind::Figures) && self.gap_above(line + 1) <= WIDEST_ROW_GAP
-        });
-        let main = candidates.find(|&line| columns.are_headed_by(self.phrases(line)))?;
+        let mut candidates = (0..first)
+            .rev()
+            .take(MOST_HEADING_LINES + 3)
+            .take_while(|&line| self.is_free(line) && !self.is_anchor(line, Kind::Figures) && self.is_near(line + 1));
+        let is_caption = |phrase: &Phrase| {
+            phrase.words.iter().all(|word| word.text.chars().filter(char::is_ascii_digit).count() < 4)
+        };
+        let main = candidates
+            .find(|&line| columns.are_headed_by(self.phrases(line)) && self.phrases(line).iter().all(is_caption))?;
         let goes_with = |line: usize| {
-            self.is_free(line) && !self.is_anchor(line, Kind::Figures) && columns.hold(self.phrases(line))
+            self.is_free(line)
+                && !self.is_anchor(line, Kind::Figures)
+                && columns.hold(self.phrases(line))
+                && self.phrases(line).iter().all(is_caption)
         };
         let above = (1..=main)
             .rev()
@@ -156,7 +184,16 @@ impl<'a> Finder<'a> {
         let below = (main + 1..first)
             .take_while(|&line| self.wraps(line) && self.gap_above(line) < self.gap_above(line + 1) && goes_with(line))
             .count();
-        Some(main - above..main + 1 + below)
+        let subheading = (main + 1..first).rfind(|&line| {
+            self.phrases(line).len() >= 2 && goes_with(line) && (self.ruled_above(line + 1) || !self.wraps(line + 1))
+        });
+        Some(main - above..1 + subheading.unwrap_or(main).max(main + below))
+    }
+
+    /// Two phrases above a single figure are as likely to be two addresses.
+    fn is_clear_heading(&self, lines: &Range<usize>) -> bool {
+        self.ruled_above(lines.end)
+            || lines.clone().any(|line| self.phrases(line).len() >= 3 || self.lines[line].words().all(|word| word.bold))
     }
 
     /// Where the row of anchor `lower` starts: at the last rule or the widest gap since anchor `upper`.
@@ -174,7 +211,7 @@ impl<'a> Finder<'a> {
         let rows: Vec<&[Phrase]> = anchors.iter().map(|&anchor| self.phrases(anchor)).collect();
         let mut columns = Columns::of(&rows);
         let heading = match kind {
-            Kind::Figures => self.heading_above(first, &columns),
+            Kind::Figures => self.heading_above(first, &columns).filter(|lines| self.is_clear_heading(lines)),
             Kind::Words => None,
         };
         let enough = match kind {

@@ -8,10 +8,14 @@ use crate::domain::Rect;
 /// Marks fainter than this against their background are not stretched to full black: they may be stains or show-through.
 const FAINTEST_INK: u32 = 100;
 
+/// Lighter than this is the grain of the paper. On a nearly empty page tesseract would take it for ink, and for minutes.
+const GRAIN: u8 = 205;
+
 /// Returns the rules that it removed, in pixels.
 pub fn prepare(picture: &mut GrayImage, letter: usize) -> Vec<Rect> {
     invert_bands(picture, letter);
     flatten(picture, letter);
+    picture.iter_mut().filter(|level| **level > GRAIN).for_each(|level| *level = 255);
     remove_rules(picture, letter)
 }
 
@@ -82,7 +86,8 @@ fn invert_bands(picture: &mut GrayImage, letter: usize) {
     }
 }
 
-fn erase(picture: &mut GrayImage, run: &Run, margin: usize) {
+/// Paints `run` white, and `margin` pixels around it.
+pub fn erase(picture: &mut GrayImage, run: &Run, margin: usize) {
     let (width, height) = (picture.width() as usize, picture.height() as usize);
     let levels: &mut [u8] = picture;
     for y in run.y.saturating_sub(margin)..(run.y + margin + 1).min(height) {

@@ -16,12 +16,18 @@ pub struct Survey {
     pub width: u32,
     pub letter_height: f32,
     /// The lines probably run up or down.
-    pub sideways: bool,
+    sideways: bool,
     /// Degrees clockwise from the nearest quarter turn.
-    pub skew: f32,
+    skew: f32,
 }
 
 impl Survey {
+    /// The clockwise turn that would put the page upright, for `choice` from 0, the likeliest, to 3.
+    pub fn rotation(&self, choice: usize) -> f32 {
+        let quarters = if self.sideways { [90.0, 270.0, 0.0, 180.0] } else { [0.0, 180.0, 90.0, 270.0] };
+        quarters[choice] - self.skew
+    }
+
     /// `None` for a blank page.
     pub fn of(picture: &GrayImage) -> Option<Self> {
         let side = picture.width().min(picture.height()) as usize;

@@ -17,19 +17,18 @@ pub fn place(found: &[Found], points: f32) -> Vec<Word> {
     let mut words = Vec::new();
     for line in found.chunk_by(|a, b| a.line == b.line) {
         let line: Vec<&Found> = line.iter().filter(|word| !is_speck(word)).collect();
-        let measured: Vec<(f32, f32)> = line.iter().filter_map(|word| measure(word)).collect();
-        let Some((line_baseline, line_size)) =
-            median(measured.iter().map(|m| m.0)).zip(median(measured.iter().map(|m| m.1)))
-        else {
+        let any_sure = line.iter().any(|word| is_sure(word));
+        let measured: Vec<(f32, f32)> =
+            line.iter().filter(|word| is_sure(word) || !any_sure).filter_map(|word| measure(word)).collect();
+        let Some(usual) = median(measured.iter().map(|m| m.0)).zip(median(measured.iter().map(|m| m.1))) else {
             continue;
         };
+        // tesseract also strings together text that only stands side by side, at another height or size.
+        let differs = |&(baseline, size): &(f32, f32)| {
+            (baseline - usual.0).abs() > 0.45 * usual.1 || !(0.6..1.5).contains(&(size / usual.1))
+        };
         for word in line {
-            let own = measure(word).filter(|&(baseline, size)| {
-                word.confidence >= CONFIDENT
-                    && word.text.len() > 2
-                    && ((baseline - line_baseline).abs() > 0.6 * line_size || size > 1.6 * line_size)
-            });
-            let (baseline, size) = own.unwrap_or((line_baseline, line_size));
+            let (baseline, size) = measure(word).filter(|own| is_sure(word) && differs(own)).unwrap_or(usual);
             words.push(Word {
                 text: word.text.clone(),
                 rect: Rect::new(word.rect.left, baseline - 0.8 * size, word.rect.right, baseline + 0.2 * size)
@@ -44,10 +43,16 @@ pub fn place(found: &[Found], points: f32) -> Vec<Word> {
     words
 }
 
+fn is_sure(word: &Found) -> bool {
+    word.confidence >= CONFIDENT && word.text.len() > 1
+}
+
 /// What is left of rules, and dust.
 fn is_speck(word: &Found) -> bool {
     word.text.chars().all(|character| "|_~'\"`‘’“”.,;°¦".contains(character))
-        || word.confidence < 30.0 && !word.text.chars().any(char::is_alphanumeric)
+        || word.confidence < 50.0
+            && word.text.chars().count() <= 3
+            && !word.text.contains(|c: char| c.is_ascii_digit() || "€$£%-".contains(c))
 }
 
 /// The baseline and size that the word's letters imply.

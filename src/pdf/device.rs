@@ -54,18 +54,15 @@ impl<'f> Recorder<'f> {
     }
 
     fn ink(&self, props: &DrawProps<'_>) -> Ink {
-        match (&props.paint, self.opacity()) {
-            (Paint::Color(colour), Some(group))
-                if props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal =>
-            {
+        let unblended = props.soft_mask.is_none() && props.blend_mode == BlendMode::Normal;
+        match (&props.paint, self.opacity().filter(|_| unblended)) {
+            (_, None) => Ink::Blended,
+            (Paint::Pattern(_), _) => Ink::Pattern,
+            (Paint::Color(colour), Some(group)) => {
                 let [red, green, blue, alpha] = colour.to_rgba().components();
-                if alpha * group < 0.02 {
-                    Ink::None
-                } else {
-                    Ink::Solid { colour: [red, green, blue], opacity: alpha * group }
-                }
+                let opacity = alpha * group;
+                if opacity < 0.02 { Ink::None } else { Ink::Solid { colour: [red, green, blue], opacity } }
             }
-            _ => Ink::Unknown,
         }
     }
 
@@ -111,7 +108,7 @@ impl<'f> Recorder<'f> {
         let bounds = text.iter().map(|glyph| glyph.bounds().inflate(2.0, 2.0)).reduce(|a, b| a.union(b));
         if bounds.is_some_and(|bounds| bounds.contains_rect(clip)) {
             for glyph in &mut text {
-                (glyph.ink, glyph.depth) = (Ink::Unknown, usize::MAX);
+                (glyph.ink, glyph.depth) = (Ink::Pattern, usize::MAX);
             }
         }
     }
@@ -143,6 +140,8 @@ fn plain(text: &str, has_width: bool, out: &mut Vec<char>) {
             | '\u{feff}'
             | '\u{e0000}'..='\u{e0fff}' => {}
             '\u{fb00}'..='\u{fb06}' | '\u{ff01}'..='\u{ff5e}' => out.extend(character.nfkc()),
+            // Pictographs, such as a telephone before a number, are words of their own.
+            '\u{2600}'..='\u{27bf}' | '\u{1f300}'..='\u{1faff}' => out.extend([' ', character, ' ']),
             _ if character.is_control() => out.push(' '),
             _ => out.push(character),
         }

@@ -2,7 +2,7 @@
 
 use hayro_interpret::font::{Glyph, OutlineGlyph, PositionedGlyph};
 use hayro_interpret::hayro_cmap::BfString;
-use kurbo::{Affine, Line, ParamCurve, Shape, Vec2};
+use kurbo::{Affine, Line, ParamCurve, PathEl, Shape, Vec2};
 use rustc_hash::FxHashMap;
 
 /// All Type 3 fonts share this index, since hayro does not tell them apart.
@@ -65,6 +65,9 @@ impl Font {
     /// has no meaning of its own: otherwise it could say one amount where the page shows another.
     pub fn decode(&mut self, glyph: &Glyph<'_>, actual: &mut Option<String>, text: &mut String) {
         match glyph.as_unicode() {
+            Some(BfString::Char('e')) if self.stems.is_empty() && self.declared_bold.is_none() && is_euro(glyph) => {
+                text.push('€')
+            }
             Some(BfString::Char(character)) if is_meaningful(character) => {
                 if character.is_ascii_alphanumeric() {
                     self.recoded |= u32::from(character) != glyph.char_code();
@@ -72,9 +75,10 @@ impl Font {
                 }
                 text.push(character);
             }
-            Some(BfString::String(string)) if string.chars().all(is_meaningful) => text.push_str(&string),
+            // One glyph is never two words, though some writers map it to all the text that it first began.
+            Some(BfString::String(string)) if string.chars().all(is_meaningful) => text.push_str(first_word(&string)),
             mapped => match (actual.take(), mapped) {
-                (Some(actual), _) => text.push_str(&actual),
+                (Some(actual), _) => text.push_str(first_word(&actual)),
                 (None, mapped) => text.push(self.guess(glyph, mapped)),
             },
         }
@@ -159,6 +163,17 @@ pub fn axes(transform: Affine) -> (Vec2, Vec2) {
 
 pub fn is_private(character: char) -> bool {
     matches!(character, '\u{e000}'..='\u{f8ff}' | '\u{f0000}'..)
+}
+
+/// TeX's euro fonts keep the sign in the place of `e`. It is round like an `e` but as tall as a capital.
+fn is_euro(glyph: &Glyph<'_>) -> bool {
+    let Glyph::Outline(glyph) = glyph else { return false };
+    let outline = glyph.outline();
+    outline.bounding_box().y1 > 650.0 && outline.iter().any(|element| matches!(element, PathEl::CurveTo(..)))
+}
+
+fn first_word(text: &str) -> &str {
+    text.split_whitespace().next().unwrap_or(text)
 }
 
 fn is_meaningful(character: char) -> bool {

@@ -13,8 +13,10 @@ pub enum Ink {
         colour: Colour,
         opacity: f32,
     },
-    /// A pattern, mask or blend, whose effect only rendering shows.
-    Unknown,
+    /// A gradient or tiling, whose colours only rendering shows.
+    Pattern,
+    /// Paint under a mask or a blend mode, which lets through what lies below.
+    Blended,
 }
 
 impl Ink {
@@ -23,7 +25,7 @@ impl Ink {
         match self {
             Self::None => false,
             Self::Solid { colour, opacity } => contrast(colour, PAPER) * opacity > 0.02,
-            Self::Unknown => true,
+            Self::Pattern | Self::Blended => true,
         }
     }
 }
@@ -56,7 +58,9 @@ impl Outline {
         if !closed.elements().is_empty() {
             closed.close_path();
         }
-        Self { bounds: closed.control_box(), path: Some((closed, rule)) }
+        let bounds = closed.control_box();
+        let is_box = closed.elements().len() <= 7 && closed.area().abs() > 0.9999 * bounds.area();
+        Self { bounds, path: (!is_box).then_some((closed, rule)) }
     }
 
     fn contains(&self, point: Point) -> bool {

@@ -120,8 +120,8 @@ fn sight_at(glyph: &Glyph, point: Point, canvas: &Canvas) -> Sight {
             Filling::Ink(Ink::Solid { opacity: 0.97.., .. }) | Filling::Image { opaque: true, .. } => {
                 return Sight::Hidden(Concealment::Covered);
             }
-            Filling::Ink(ink) => maybe_covered |= ink == Ink::Unknown,
-            Filling::Image { .. } => maybe_covered = true,
+            Filling::Ink(Ink::Pattern) | Filling::Image { pixels: ..=SMALL_IMAGE_PIXELS, .. } => maybe_covered = true,
+            _ => {}
         }
     }
     match against_backdrop(glyph.ink, fillings.map(|(_, under)| under)) {
