@@ -1,12 +1,16 @@
 //! The core: one file for each workflow. Transactions and gates live here, so every interface gets the same ones.
 
 mod documents;
+mod embedding;
 mod extract;
 mod files;
 mod health;
+mod indexing;
 mod ingest;
 mod keys;
 mod refusals;
+mod retrieval;
+mod search;
 
 use std::sync::Arc;
 
@@ -15,24 +19,29 @@ pub use files::{File, Readers};
 pub use health::Health;
 pub use ingest::Ingested;
 pub use keys::{CreatedKey, NewKey};
+pub use retrieval::{Reindexed, SearchHealth};
+pub use search::{SearchRequest, SearchResponse};
 
 pub use crate::store::{InvoiceFilter, Original, Window, random_hex};
 
 use crate::error::Result;
 use crate::settings::Settings;
 use crate::store::Store;
+use retrieval::Retrieval;
 
 pub struct Service {
     settings: Settings,
     store: Store,
     readers: Readers,
+    retrieval: Retrieval,
 }
 
 impl Service {
     /// Opens the store. It starts no process and loads no model.
     pub async fn open(settings: Settings) -> Result<Arc<Self>> {
         let store = Store::open(&settings).await?;
-        Ok(Arc::new(Self { readers: Readers::new(&settings), settings, store }))
+        let retrieval = Retrieval::new(&store, &settings);
+        Ok(Arc::new(Self { readers: Readers::new(&settings), settings, store, retrieval }))
     }
 
     pub fn settings(&self) -> &Settings {
@@ -40,6 +49,7 @@ impl Service {
     }
 
     pub async fn close(&self) {
+        self.retrieval.stop();
         self.store.close().await;
     }
 }

@@ -1,11 +1,13 @@
 //! What an operator sets. Everything is read and checked once, at start; a bad value stops the program.
 
+mod search;
 mod variables;
 
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use search::SearchSettings;
 pub use variables::{Secret, Variables};
 
 use crate::domain::{DateOrder, Limits, Locale};
@@ -32,6 +34,7 @@ pub struct Settings {
     pub ocr: bool,
     /// How many documents are read at once.
     pub workers: NonZeroUsize,
+    pub search: SearchSettings,
 }
 
 /// Which tools a process offers over MCP. It grants nothing.
@@ -67,6 +70,7 @@ impl Settings {
         let date_orders = [("dmy", DateOrder::DayFirst), ("mdy", DateOrder::MonthFirst)];
         let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         Ok(Self {
+            search: SearchSettings::read(&home, variables)?,
             home,
             database_url: checked_secret(variables, "CROSSFOOT_DATABASE_URL", "a postgres:// URL", |url| {
                 url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "postgres" | "postgresql"))

@@ -78,7 +78,7 @@ impl Write {
 
     pub async fn add_document(&mut self, new: NewDocument<'_>) -> Result<Document> {
         let NewDocument { collection, doc_id, filename, bytes, contents } = new;
-        let id = self.take_ids("changes", 1).await?;
+        let id = self.log_change(collection, Some(doc_id), contents.chunks.len()).await?;
         let sql =
             "INSERT INTO documents (id, collection, doc_id, filename, media_type, size_bytes, pages, chunk_counts,
                    findings, ingested_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
@@ -101,16 +101,7 @@ impl Write {
             .execute(&mut *self.tx)
             .await?;
         let first_invoice = self.add_invoices(id, collection, doc_id, &contents.readings).await?;
-        let first_chunk = self.add_chunks(id, collection, first_invoice, &contents.chunks).await?;
-        let sql = "INSERT INTO changes (seq, collection, document, kind, first_chunk, chunk_count)
-                   VALUES ($1, $2, $1, 'added', $3, $4)";
-        sqlx::query(sql)
-            .bind(id)
-            .bind(collection.as_str())
-            .bind(first_chunk)
-            .bind(contents.chunks.len() as i64)
-            .execute(&mut *self.tx)
-            .await?;
+        self.add_chunks(id, collection, first_invoice, &contents.chunks).await?;
         self.document(collection, doc_id).await?.ok_or_else(|| Error::internal("a new document cannot be read back"))
     }
 
@@ -124,11 +115,8 @@ impl Write {
                 "Leave the document in place: it is the evidence for that decision.",
             ));
         }
-        let seq = self.take_ids("changes", 1).await?;
-        let sql = "INSERT INTO changes (seq, collection, document, kind, first_chunk, chunk_count)
-                   SELECT $1, c.collection, c.document, 'deleted', c.first_chunk, c.chunk_count
-                   FROM documents d JOIN changes c ON c.seq = d.id WHERE d.collection = $2 AND d.doc_id = $3";
-        sqlx::query(sql).bind(seq).bind(collection.as_str()).bind(doc_id).execute(&mut *self.tx).await?;
+        let seq = self.log_change(collection, Some(doc_id), 0).await?;
+        self.release_passages(collection, doc_id, seq).await?;
         sqlx::query("DELETE FROM documents WHERE collection = $1 AND doc_id = $2")
             .bind(collection.as_str())
             .bind(doc_id)
@@ -137,17 +125,16 @@ impl Write {
         Ok(Some(document))
     }
 
-    /// Returns the first chunk's id.
     async fn add_chunks(
         &mut self,
         document: i64,
         collection: &Collection,
         first_invoice: i64,
         chunks: &[Chunk],
-    ) -> Result<i64> {
+    ) -> Result<()> {
         let first = self.take_ids("chunks", chunks.len()).await?;
-        let sql = "INSERT INTO chunks (id, document, invoice, collection, kind, page, rect, section, text)
-                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)";
+        let sql = "INSERT INTO chunks (id, document, invoice, collection, kind, page, rect, section, text, passages)
+                   VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)";
         for (id, chunk) in (first..).zip(chunks) {
             sqlx::query(sql)
                 .bind(id)
@@ -159,10 +146,11 @@ impl Write {
                 .bind(chunk.rect.as_ref().map(to_json).transpose()?)
                 .bind(chunk.section.as_deref().map(storable))
                 .bind(storable(&chunk.text))
+                .bind(to_json(&chunk.passages)?)
                 .execute(&mut *self.tx)
                 .await?;
         }
-        Ok(first)
+        self.hold_passages(collection, chunks).await
     }
 }
 

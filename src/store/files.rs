@@ -36,15 +36,6 @@ pub fn ensure_private_file(dir: &Path, name: &str, contents: &[u8]) -> Result<Pa
     ensure().map_err(|error| unusable(&path, error))
 }
 
-/// Waits for a lock that lasts until the file is dropped.
-pub async fn lock(path: PathBuf) -> Result<File> {
-    let lock = move || {
-        let locked = File::create(&path).and_then(|file| file.lock().map(|()| file));
-        locked.map_err(|error| unusable(&path, error))
-    };
-    tokio::task::spawn_blocking(lock).await.map_err(Error::internal)?
-}
-
 /// `BYTES` bytes from the system's secure generator.
 pub fn random_hex<const BYTES: usize>() -> Result<String> {
     let mut bytes = [0; BYTES];

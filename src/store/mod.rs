@@ -4,6 +4,7 @@
 //! transaction has read stays true until it commits, ids rise in commit order, and the audit chain never forks.
 
 mod audit;
+mod changes;
 mod columns;
 mod dialect;
 mod documents;
@@ -11,6 +12,7 @@ mod files;
 mod invoices;
 mod keys;
 mod schema;
+mod vectors;
 
 use std::sync::Arc;
 
@@ -23,6 +25,7 @@ pub use columns::{folded, scaled};
 pub use documents::{NewDocument, Original};
 pub use files::random_hex;
 pub use invoices::InvoiceFilter;
+pub use vectors::Pending;
 
 use crate::error::{Code, Error, Result};
 use crate::settings::Settings;
@@ -66,7 +69,8 @@ impl Store {
     pub async fn open(settings: &Settings) -> Result<Self> {
         let data = settings.data_dir();
         files::create_private_dir(&data)?;
-        let _opening = files::lock(data.join("open.lock")).await?;
+        let lock = data.join("open.lock");
+        let _opening = crate::lock::exclusive(&lock).await.map_err(|error| files::unusable(&lock, error))?;
         let (dialect, pool) = Dialect::connect(settings).await?;
         schema::migrate(&pool, dialect).await?;
         files::create_private_dir(&settings.index_dir())?;

@@ -11,14 +11,13 @@ CREATE TABLE counters (
     value BIGINT NOT NULL
 );
 
--- What indexes catch up from. A document's chunks have the ids first_chunk .. first_chunk + chunk_count.
+-- What indexes catch up from. A change names a document, or with no doc_id the vectors that carry its seq.
 CREATE TABLE changes (
-    seq         BIGINT PRIMARY KEY,
-    collection  TEXT NOT NULL,
-    document    BIGINT NOT NULL,
-    kind        TEXT NOT NULL,
-    first_chunk BIGINT NOT NULL,
-    chunk_count BIGINT NOT NULL
+    seq        BIGINT PRIMARY KEY,
+    stamp      BIGINT NOT NULL, -- random, so that an index can tell this history from another
+    collection TEXT NOT NULL,
+    doc_id     TEXT,
+    row_count  BIGINT NOT NULL  -- the chunks or vectors that it added
 );
 CREATE INDEX changes_by_collection ON changes (collection, seq);
 
@@ -80,9 +79,21 @@ CREATE TABLE chunks (
     page       BIGINT NOT NULL,
     rect       TEXT,
     section    TEXT,
-    text       TEXT NOT NULL
+    text       TEXT NOT NULL,
+    passages   TEXT NOT NULL -- JSON: the texts that are embedded for it
 );
 CREATE INDEX chunks_by_document ON chunks (document);
+
+CREATE TABLE vectors (
+    collection TEXT NOT NULL,
+    text_key   BIGINT NOT NULL, -- 63 bits of the text's SHA-256
+    seq        BIGINT NOT NULL, -- the change that stored or removed it; 0 while it is pending
+    documents  BIGINT NOT NULL, -- how many hold the text
+    text       TEXT NOT NULL,
+    vector     BYTEA,           -- little-endian f32
+    PRIMARY KEY (collection, text_key)
+);
+CREATE INDEX vectors_by_change ON vectors (seq, collection);
 
 CREATE TABLE users (
     name       TEXT PRIMARY KEY,
