@@ -5,6 +5,7 @@
 pub mod chunk;
 pub mod cli;
 pub mod domain;
+pub mod einvoice;
 pub mod embed;
 pub mod error;
 pub mod extract;

@@ -7,7 +7,7 @@ use crate::error::{Code, Error, Result};
 use crate::layout::PageLayout;
 use crate::ocr::ImageFile;
 use crate::pdf::{Attachment, PdfFile};
-use crate::{chunk, extract, validate};
+use crate::{chunk, einvoice, extract, validate};
 
 pub fn read(bytes: &[u8], options: &ReadOptions, on_ocr: OnOcr<'_>) -> Result<(Contents, Vec<PageLayout>)> {
     sniff::check_size(bytes.len() as u64, &options.limits)?;
@@ -35,7 +35,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions, on_ocr: OnOcr<'_>) -> Result<(C
     let layouts: Vec<PageLayout> = pages.into_iter().map(PageLayout::of).collect();
     let mut drafts = extract::drafts(&layouts, options.locale);
     if let Some(embedded) = embedded {
-        drafts = vec![embedded];
+        drafts = einvoice::merge(embedded, drafts, &layouts);
     }
     for (page, finding) in &page_findings {
         add_to_drafts(&mut drafts, *page, finding);
@@ -54,7 +54,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions, on_ocr: OnOcr<'_>) -> Result<(C
 }
 
 fn read_xml(bytes: &[u8], options: &ReadOptions) -> Result<Contents> {
-    let reading = validate::judge(parse_xml(bytes)?);
+    let reading = validate::judge(einvoice::parse(bytes)?);
     let chunks = if options.chunks { chunk::of_reading(&reading) } else { Vec::new() };
     Ok(Contents { media_type: MediaType::Xml, pages: 1, readings: vec![reading], chunks, findings: Vec::new() })
 }
@@ -67,7 +67,7 @@ fn embedded_invoice(attachments: Vec<Attachment>) -> (Option<Draft>, Vec<Finding
         (invoice.invoice_number.clone(), invoice.total, invoice.currency, invoice.payment.iban.clone())
     };
     for Attachment { name, bytes } in attachments {
-        match (parse_xml(&bytes), &first) {
+        match (einvoice::parse(&bytes), &first) {
             (Ok(draft), None) => first = Some(draft),
             (Ok(draft), Some(first)) if key(&draft) != key(first) => {
                 let message =
@@ -110,8 +110,4 @@ fn no_text(findings: &[(u32, Finding)]) -> Error {
             "Check that it is the right file, or export it again.",
         ),
     }
-}
-
-fn parse_xml(_: &[u8]) -> Result<Draft> {
-    Err(Error::new(Code::UnsupportedFile, "XML e-invoices are not read yet.", "Send the invoice as a PDF."))
 }

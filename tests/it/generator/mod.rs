@@ -7,19 +7,13 @@ mod canvas;
 mod draw;
 mod head;
 mod random;
+pub mod samples;
 mod style;
 mod table;
 mod totals;
 mod words;
+pub mod xml;
 
 pub use bill::Bill;
 pub use draw::draw;
 pub use random::invent;
-
-/// What it takes to describe one particular invoice.
-pub mod parts {
-    pub use super::bill::{Company, Item, Scheme, iban};
-    pub use super::canvas::Family;
-    pub use super::style::{Column, Head, Ruling, Style, Totals};
-    pub use super::words::Words;
-}

@@ -5,9 +5,10 @@ use jiff::ToSpan;
 use jiff::civil::date;
 use rust_decimal::{Decimal, dec};
 
-use super::Bill;
-use super::bill::cents;
-use super::parts::{Column, Company, Family, Head, Item, Ruling, Scheme, Style, Totals, Words, iban};
+use super::bill::{Bill, Company, Item, Scheme, cents, iban};
+use super::canvas::Family;
+use super::style::{Column, Head, Ruling, Style, Totals};
+use super::words::Words;
 
 pub fn invent(seed: u64) -> Bill {
     let rng = &mut Rng::with_seed(seed);

@@ -3,16 +3,14 @@
 //! `cargo run --example make_samples` rewrites `samples/`.
 //! `cargo run --example make_samples -- FOLDER COUNT` writes the random invoices of seeds 0 to COUNT - 1.
 
-#[path = "../../tests/it/generator/mod.rs"]
+#[path = "../tests/it/generator/mod.rs"]
 mod generator;
-mod samples;
-mod xml;
 
 use std::error::Error;
 use std::path::Path;
 use std::{env, fs, io};
 
-use generator::Bill;
+use generator::{Bill, samples, xml};
 
 fn main() -> Result<(), Box<dyn Error>> {
     match env::args().skip(1).collect::<Vec<_>>().as_slice() {

@@ -3,10 +3,12 @@
 use jiff::civil::date;
 use rust_decimal::{Decimal, dec};
 
-use crate::generator::Bill;
-use crate::generator::parts::Column::{Amount, Code, Description, Position, Price, Quantity, Rate, Unit};
-use crate::generator::parts::{Company, Family, Head, Item, Ruling, Scheme, Style, Totals, Words, iban};
-use crate::xml;
+use super::bill::{Bill, Company, Item, Scheme, iban};
+use super::canvas::Family;
+use super::style::Column::{Amount, Code, Description, Position, Price, Quantity, Rate, Unit};
+use super::style::{Head, Ruling, Style, Totals};
+use super::words::Words;
+use super::xml;
 
 const TERMS: &[(&str, &str)] = &[
     (

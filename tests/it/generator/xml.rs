@@ -1,7 +1,6 @@
 //! A sample with one tax rate and no adjustments as an EN 16931 e-invoice, in either syntax.
 
-use crate::generator::Bill;
-use crate::generator::parts::Company;
+use super::bill::{Bill, Company};
 
 /// The street, postcode and city of a two-line address.
 fn address(company: &Company) -> (&str, &str, &str) {

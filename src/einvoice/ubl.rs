@@ -1,0 +1,83 @@
+//! OASIS UBL 2 invoices and credit notes, as used by Peppol BIS and XRechnung.
+
+use super::syntax::{AdjustmentPaths, LinePaths, PartyPaths, SettlementPaths, Syntax};
+use crate::domain::ReferenceKind;
+
+pub const UBL: Syntax = Syntax {
+    number: "ID",
+    type_code: "InvoiceTypeCode|CreditNoteTypeCode",
+    issue_date: "IssueDate",
+    test_indicator: "",
+    order: "OrderReference/ID",
+    references: [
+        (ReferenceKind::CustomerNumber, "AccountingCustomerParty/Party/PartyIdentification/ID"),
+        (ReferenceKind::BuyerReference, "BuyerReference"),
+        (ReferenceKind::Contract, "ContractDocumentReference/ID"),
+        (ReferenceKind::DeliveryNote, "DespatchDocumentReference/ID"),
+        (ReferenceKind::PrecedingInvoice, "BillingReference/InvoiceDocumentReference/ID"),
+    ],
+    seller: "AccountingSupplierParty/Party",
+    buyer: "AccountingCustomerParty/Party",
+    party: PartyPaths {
+        name: "PartyLegalEntity/RegistrationName PartyName/Name",
+        tax_ids: "PartyTaxScheme/CompanyID",
+        tax_scheme: "TaxScheme/ID",
+        address: &[
+            &["PostalAddress/StreetName", "PostalAddress/BuildingNumber"],
+            &["PostalAddress/AdditionalStreetName"],
+            &["PostalAddress/AddressLine/Line"],
+            &["PostalAddress/PostalZone", "PostalAddress/CityName"],
+            &["PostalAddress/CountrySubentity"],
+            &["PostalAddress/Country/IdentificationCode"],
+        ],
+    },
+    settlement: None,
+    settled: SettlementPaths {
+        currency: "DocumentCurrencyCode",
+        due_dates: "DueDate PaymentMeans/PaymentDueDate PaymentTerms/PaymentDueDate",
+        terms: "PaymentTerms/Note",
+        period: ["InvoicePeriod/StartDate", "InvoicePeriod/EndDate"],
+        payment_reference: "PaymentMeans/PaymentID",
+        means: "PaymentMeans",
+        means_code: "PaymentMeansCode",
+        payee_account: "PayeeFinancialAccount/ID",
+        payee_bank: "PayeeFinancialAccount/FinancialInstitutionBranch/FinancialInstitution/ID \
+            PayeeFinancialAccount/FinancialInstitutionBranch/ID",
+        adjustments: "AllowanceCharge",
+        taxes: "TaxTotal/TaxSubtotal",
+        tax_name: "TaxCategory/TaxScheme/ID",
+        tax_rate: "TaxCategory/Percent Percent",
+        tax_base: "TaxableAmount",
+        tax_amount: "TaxAmount",
+        withholding: "WithholdingTaxTotal/TaxAmount",
+        tax_total: "TaxTotal/TaxAmount",
+        totals: "LegalMonetaryTotal",
+        line_total: "LineExtensionAmount",
+        allowance_total: "AllowanceTotalAmount",
+        charge_total: "ChargeTotalAmount",
+        net_total: "TaxExclusiveAmount",
+        total: "TaxInclusiveAmount",
+        prepaid: "PrepaidAmount",
+        rounding: "PayableRoundingAmount",
+        amount_due: "PayableAmount",
+    },
+    adjustment: AdjustmentPaths {
+        is_charge: "ChargeIndicator",
+        reason: "AllowanceChargeReason",
+        percent: "MultiplierFactorNumeric",
+        amount: "Amount",
+    },
+    // A `SubInvoiceLine` only breaks down the line that holds it.
+    lines: "InvoiceLine|CreditNoteLine",
+    line: LinePaths {
+        status: "",
+        description: "Item/Name Item/Description Note",
+        item_code: "Item/SellersItemIdentification/ID Item/StandardItemIdentification/ID",
+        quantity: "InvoicedQuantity|CreditedQuantity",
+        price: "Price/PriceAmount",
+        price_base_quantity: "Price/BaseQuantity",
+        adjustments: "AllowanceCharge",
+        tax_rate: "Item/ClassifiedTaxCategory/Percent",
+        amount: "LineExtensionAmount",
+    },
+};
