@@ -85,6 +85,13 @@ pub enum Evidence {
 }
 
 impl Evidence {
+    /// The value as printed, or what it was derived from.
+    pub fn text(&self) -> &str {
+        match self {
+            Self::Page { text, .. } | Self::Xml { text, .. } | Self::Derived { derived: text } => text,
+        }
+    }
+
     pub fn derived(from: impl Into<String>) -> Self {
         Self::Derived { derived: from.into() }
     }

@@ -6,6 +6,8 @@ use super::Report;
 use super::money::{LARGEST, decimals, half_unit, included_in, percent_of, rounds_to, show};
 use crate::domain::{Extractor, Finding, FindingCode, Invoice, LineItem, Severity};
 
+pub(crate) const PLAIN_PRODUCT: &str = "quantity × price";
+
 pub(super) fn check(invoice: &Invoice, extractor: Extractor, report: &mut Report) {
     let decimals = decimals(invoice);
     // EN 16931 does not demand quantity × price, so an e-invoice that fails it is doubtful rather than wrong.
@@ -72,7 +74,7 @@ pub(crate) fn line_method(line: &LineItem, invoice_rate: Option<Decimal>, decima
     let rate = line.tax_rate.or(invoice_rate).filter(|rate| !rate.is_zero());
 
     if gives(expected) {
-        Some("quantity × price")
+        Some(PLAIN_PRODUCT)
     } else if line
         .discount
         .is_some_and(|each| each.checked_mul(units).is_some_and(|all| gives(plain - all.min(LARGEST))))

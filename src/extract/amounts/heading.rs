@@ -1,0 +1,232 @@
+//! Table headings: which rows they take up, and what each column holds.
+
+use std::ops::Range;
+
+use crate::domain::Rect;
+use crate::extract::text::{COLUMNS, Cell, Row, SUMS, Tag, Tags};
+
+const HEADING: Tags =
+    COLUMNS.and(SUMS).and(Tags::of(&[Tag::Date, Tag::OtherDate, Tag::Period, Tag::DueDate, Tag::IssueDate]));
+/// Headings further apart than this, in ems, are separate even within one phrase.
+const WIDEST_SPACE: f32 = 0.42;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    Description,
+    Code,
+    Position,
+    Date,
+    Unit,
+    Quantity,
+    OrderedQuantity,
+    Price,
+    /// How many units the price is for.
+    Per,
+    Discount,
+    Charge,
+    Tax,
+    Amount,
+    Credit,
+    /// A running balance or a meter reading.
+    Balance,
+    Unknown,
+}
+
+impl Role {
+    pub fn holds_text(self) -> bool {
+        matches!(self, Self::Description | Self::Code | Self::Position | Self::Date)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Head {
+    pub rect: Rect,
+    pub role: Role,
+    pub tags: Tags,
+    /// The heading's text, in lower case.
+    pub text: String,
+}
+
+pub struct Heading {
+    /// The row after the heading.
+    pub end: usize,
+    pub heads: Vec<Head>,
+    /// False for a tax summary, a list of payments and the like.
+    pub lists_items: bool,
+}
+
+pub fn at(rows: &[Row], index: usize) -> Option<Heading> {
+    let row = &rows[index];
+    if !has_no_values(row) || row.cells.iter().all(|cell| cell.share(HEADING) < 0.5) {
+        return None;
+    }
+    let own = pieces(row);
+    let known = own.iter().filter(|head| head.role != Role::Unknown).count();
+    let is_numeric = |head: &Head| matches!(head.role, Role::Amount | Role::Price | Role::Quantity | Role::Tax);
+    if known < 2 || known * 3 < own.len() || !own.iter().any(is_numeric) || row.cells.len() < 2 && known < 3 {
+        return None;
+    }
+
+    let belongs = |near: usize, upper: usize| {
+        let cells = &rows[near].cells;
+        let in_figures = |cell: &Cell| {
+            own.iter().all(|head| head.role != Role::Description || head.rect.overlap_x(cell.rect) < 0.0)
+                && cell.rect.left > own[0].rect.right
+        };
+        let fits = cells.iter().filter(|cell| cell.share(HEADING) >= 0.6 || in_figures(cell)).count();
+        rows[upper].gap_to(&rows[upper + 1]) < 0.9
+            && has_no_values(&rows[near])
+            && fits * 2 > cells.len()
+            && cells.iter().all(|cell| cell.words() <= 5)
+    };
+    let start = (index.saturating_sub(2)..index)
+        .rev()
+        .take_while(|near| belongs(*near, *near) && rows[*near].gap_to(&rows[*near + 1]) < 0.5)
+        .last()
+        .unwrap_or(index);
+    let end =
+        (index + 1..rows.len().min(index + 5)).take_while(|near| belongs(*near, *near - 1)).last().unwrap_or(index) + 1;
+    let mut heads = stack(rows[start..end].iter().map(pieces).collect());
+
+    let has = |heads: &[Head], role| heads.iter().any(|head| head.role == role);
+    if !has(&heads, Role::Description) && heads.first().is_some_and(|head| head.tags.has(Tag::Description)) {
+        heads[0].role = Role::Description;
+    }
+    let about_sums = heads
+        .iter()
+        .any(|head| head.tags.has_any(&[Tag::Tax, Tag::Base, Tag::Paid, Tag::Due, Tag::Previous, Tag::Discount]));
+    let names_things = has(&heads, Role::Description) || has(&heads, Role::Quantity);
+    let has_money = has(&heads, Role::Amount) || has(&heads, Role::Price);
+    let lists_items = has_money && (names_things || !about_sums && heads.iter().any(|head| head.role != Role::Amount));
+    (has_money || about_sums).then_some(Heading { end, heads, lists_items })
+}
+
+fn has_no_values(row: &Row) -> bool {
+    let is_value = |cell: &Cell| {
+        let numbers = cell.tokens.iter().filter_map(|token| token.number());
+        numbers.filter(|number| !number.is_percent()).any(|number| number.is_money() || cell.words() == 0)
+    };
+    !row.cells.iter().any(is_value) && row.tokens().all(|token| token.date().is_none())
+}
+
+/// The headings in one row. A phrase is cut where headings touch.
+fn pieces(row: &Row) -> Vec<Head> {
+    let mut heads = Vec::new();
+    for cell in &row.cells {
+        let mut start = 0;
+        let mut family_so_far = None;
+        for caption in cell.captions(HEADING) {
+            let (at, family) = (caption.tokens.start, family(caption.tags));
+            let changes_family =
+                family.is_some() && family_so_far.is_some() && family != family_so_far && family != Some(Family::Text);
+            let is_joined = at > 0
+                && (cell.tokens[at].text.starts_with(['(', '/'])
+                    || cell.tokens[at - 1].text.ends_with(['/', '('])
+                    || cell.tokens[at - 1].text.eq_ignore_ascii_case("per"));
+            let starts_token = cell.captions(HEADING).all(|other| other.tokens.end <= at || other.tokens.start >= at);
+            if at > start
+                && starts_token
+                && !is_joined
+                && (stands_apart(cell, at) || changes_family && cell.share(HEADING) > 0.7)
+            {
+                heads.push(head(cell, start..at));
+                (start, family_so_far) = (at, None);
+            }
+            family_so_far = family_so_far.or(family);
+        }
+        heads.push(head(cell, start..cell.tokens.len()));
+    }
+    heads
+}
+
+#[derive(PartialEq, Clone, Copy)]
+enum Family {
+    Text,
+    Count,
+    Money,
+}
+
+fn family(tags: Tags) -> Option<Family> {
+    match role(tags) {
+        Role::Quantity | Role::OrderedQuantity => Some(Family::Count),
+        Role::Price | Role::Amount => Some(Family::Money).filter(|_| !tags.has(Tag::Description)),
+        role => role.holds_text().then_some(Family::Text),
+    }
+}
+
+fn stands_apart(cell: &Cell, token: usize) -> bool {
+    let (left, right) = (&cell.tokens[token - 1], &cell.tokens[token]);
+    let gap = right.rect.left - left.rect.right;
+    let letter = left.rect.width() / left.text.chars().count() as f32;
+    let is_fixed_width_space = (gap - letter).abs() < 0.03 * left.size;
+    gap > WIDEST_SPACE * left.size && !is_fixed_width_space
+}
+
+fn head(cell: &Cell, tokens: Range<usize>) -> Head {
+    let within = || cell.captions(HEADING).filter(|caption| tokens.contains(&caption.tokens.start));
+    let known: usize = within().map(|caption| caption.letters()).sum();
+    let tags = within()
+        .map(|caption| caption.tags)
+        .reduce(Tags::and)
+        .filter(|_| known * 4 >= cell.letters(tokens.clone()))
+        .unwrap_or_default();
+    let text = crate::extract::text::text_of(&cell.tokens[tokens.clone()]).to_lowercase();
+    Head { rect: cell.rect_of(tokens), role: role(tags), tags, text }
+}
+
+/// Joins the rows of a heading. One that spans several below it, as "CGST" spans "Rate" and "Amount", goes into each.
+fn stack(levels: Vec<Vec<Head>>) -> Vec<Head> {
+    let mut heads: Vec<Head> = Vec::new();
+    for mut level in levels.into_iter().rev() {
+        let lower = heads.len();
+        for upper in level.drain(..) {
+            let reach = if upper.role == Role::Tax { 2.0 * upper.rect.height() } else { 0.0 };
+            let is_under = |head: &Head| {
+                let part_of_tax =
+                    matches!(head.role, Role::Amount | Role::Price | Role::Tax) && !head.tags.has(Tag::Net);
+                head.rect.overlap_x(upper.rect) > if part_of_tax { -reach } else { 0.0 }
+            };
+            let under: Vec<usize> = (0..lower).filter(|index| is_under(&heads[*index])).collect();
+            for &index in &under {
+                let head = &mut heads[index];
+                head.tags = head.tags | upper.tags;
+                head.role = role(head.tags);
+                head.text = format!("{} {}", upper.text, head.text);
+                if under.len() == 1 {
+                    head.rect = head.rect.union(upper.rect);
+                }
+            }
+            if under.is_empty() {
+                heads.push(upper);
+            }
+        }
+    }
+    heads.sort_by(|a, b| a.rect.center_x().total_cmp(&b.rect.center_x()));
+    heads
+}
+
+fn role(tags: Tags) -> Role {
+    let is_priced = tags.has_any(&[Tag::Amount, Tag::Price]);
+    match () {
+        () if tags.has_any(&[Tag::Date, Tag::OtherDate, Tag::Period, Tag::DueDate, Tag::IssueDate]) && !is_priced => {
+            Role::Date
+        }
+        () if tags.has(Tag::CreditColumn) => Role::Credit,
+        () if tags.has(Tag::BalanceColumn) => Role::Balance,
+        () if tags.has(Tag::Tax) && !tags.has_any(&[Tag::Base, Tag::Net, Tag::Gross, Tag::Included]) => Role::Tax,
+        () if tags.has(Tag::Discount) => Role::Discount,
+        () if tags.has(Tag::Per) => Role::Per,
+        () if tags.has(Tag::Percent) => Role::Tax,
+        () if tags.has(Tag::OrderedQuantity) => Role::OrderedQuantity,
+        () if tags.has(Tag::Quantity) && !tags.has(Tag::Price) => Role::Quantity,
+        () if tags.has(Tag::Amount) && !tags.has(Tag::Unit) => Role::Amount,
+        () if is_priced => Role::Price,
+        () if tags.has(Tag::Description) => Role::Description,
+        () if tags.has_any(&[Tag::Net, Tag::Gross, Tag::Base, Tag::Total, Tag::Subtotal]) => Role::Amount,
+        () if tags.has(Tag::Code) => Role::Code,
+        () if tags.has(Tag::Position) => Role::Position,
+        () if tags.has(Tag::Unit) => Role::Unit,
+        () if tags.has(Tag::Charge) => Role::Charge,
+        () => Role::Unknown,
+    }
+}

@@ -1,0 +1,399 @@
+//! Turns a table's rows into line items. Headings propose each column's part, and quantity × price chooses among them.
+
+use std::ops::Range;
+
+use rust_decimal::{Decimal, dec};
+
+use super::figure::Figure;
+use super::heading::Role;
+use super::label::Class;
+use super::table::{ItemRow, Table};
+use crate::domain::LineItem;
+use crate::extract::text::{Number, Row, Spot, Suffix, Tag};
+use crate::validate::{PLAIN_PRODUCT, line_method};
+
+/// Rows under an item that may still hold its discount or price base.
+const MOST_NOTE_ROWS: usize = 8;
+
+#[derive(Debug, Clone)]
+pub struct Item {
+    /// The figures only; `description` adds the text once the lines are chosen.
+    pub line: LineItem,
+    pub amount: Decimal,
+    /// Where each figure is printed, by field name.
+    pub spots: Vec<(&'static str, Spot)>,
+    pub row: usize,
+    /// The rows under it, up to the next item or sum.
+    pub notes: Range<usize>,
+    pub table: usize,
+    /// False if quantity × price contradicts the amount.
+    pub holds: bool,
+}
+
+/// Indexes of heads.
+#[derive(Debug, Clone, Copy)]
+struct Columns {
+    quantity: Option<usize>,
+    price: Option<usize>,
+    amount: usize,
+}
+
+struct Reader<'a> {
+    rows: &'a [Row],
+    table: &'a Table,
+    decimals: u32,
+    /// For each head, whether its numbers are percentages.
+    in_percent: Vec<bool>,
+    invoice_rate: Option<Decimal>,
+}
+
+pub fn runs(rows: &[Row], tables: &[Table], figures: &[Figure], decimals: u32) -> Vec<Vec<Item>> {
+    let mut stops: Vec<usize> = tables
+        .iter()
+        .flat_map(|table| table.runs.iter().flatten().map(|item| item.row).chain([table.body.saturating_sub(1)]))
+        .collect();
+    stops.extend(
+        figures
+            .iter()
+            .filter(|figure| {
+                figure.label.is_pure()
+                    && (figure.class().is_sum() || figure.class() == Class::Carried)
+                    && !figure.loose
+                    && figure.label.says_total()
+            })
+            .map(|figure| figure.spot.row),
+    );
+    stops.sort_unstable();
+    let taxes: Vec<&Figure> = figures.iter().filter(|figure| figure.class() == Class::Tax).collect();
+
+    let mut runs = Vec::new();
+    for (index, table) in tables.iter().enumerate() {
+        let mut reader = Reader {
+            rows,
+            table,
+            decimals,
+            in_percent: Vec::new(),
+            invoice_rate: taxes.iter().rev().find_map(|tax| tax.rate),
+        };
+        reader.in_percent = (0..table.heads.len()).map(|head| reader.is_in_percent(head, &taxes)).collect();
+        let columns = reader.choose_columns();
+        for run in &table.runs {
+            let items = run.iter().map(|item| {
+                let next = stops.get(stops.partition_point(|stop| *stop <= item.row)).copied().unwrap_or(rows.len());
+                reader.item(item, columns, item.row + 1..next, index)
+            });
+            runs.push(items.collect::<Vec<_>>());
+        }
+    }
+    for run in &mut runs {
+        mark_untaxed(rows, run);
+    }
+    runs.sort_by_key(|run| run[0].row);
+    runs
+}
+
+/// Where some amounts carry a `T`, the others are not taxed.
+fn mark_untaxed(rows: &[Row], run: &mut [Item]) {
+    let marked = |item: &Item| {
+        item.spots
+            .iter()
+            .any(|(_, spot)| spot.token(rows).number().is_some_and(|number| number.suffix == Suffix::Taxable))
+    };
+    if run.iter().any(marked) {
+        run.iter_mut().filter(|item| !marked(item)).for_each(|item| item.line.tax_rate = Some(Decimal::ZERO));
+    }
+}
+
+impl Reader<'_> {
+    fn items(&self) -> impl Iterator<Item = &ItemRow> {
+        self.table.runs.iter().flatten()
+    }
+
+    fn at(&self, item: &ItemRow, head: usize) -> Option<(Number, Spot)> {
+        let (_, spot) = item.values.iter().find(|(own, _)| *own == head)?;
+        Some((spot.token(self.rows).number()?, *spot))
+    }
+
+    fn column(&self, head: usize) -> impl Iterator<Item = Number> {
+        self.items().filter_map(move |item| Some(self.at(item, head)?.0))
+    }
+
+    /// The heads with this role that have plain numbers under them, from the left.
+    fn heads(&self, role: Role) -> Vec<usize> {
+        let filled = |head: &usize| self.column(*head).any(|number| !number.is_percent());
+        (0..self.table.heads.len()).filter(|head| self.table.heads[*head].role == role).filter(filled).collect()
+    }
+
+    /// A column headed only "VAT" or "Discount" may hold rates or amounts.
+    fn is_in_percent(&self, head: usize, taxes: &[&Figure]) -> bool {
+        let own = &self.table.heads[head];
+        if self.column(head).any(Number::is_percent) || own.tags.has_any(&[Tag::Percent, Tag::Rate]) {
+            return self.column(head).all(|number| number.currency.is_none());
+        }
+        if own.role != Role::Tax || self.column(head).any(|number| number.currency.is_some()) {
+            return false;
+        }
+        let sum: Decimal = self.column(head).map(|number| number.value).sum();
+        let amounts = self.heads(Role::Amount);
+        let bridges_amounts = |item: &ItemRow| {
+            let value = |head: Option<&usize>| Some(self.at(item, *head?)?.0.value);
+            let gap = value(amounts.last()).zip(value(amounts.first())).map(|(gross, net)| gross - net);
+            gap == value(Some(&head))
+        };
+        let is_rate = |number: Number| {
+            (Decimal::ZERO..=dec!(28)).contains(&number.value) && number.value.normalize().scale() <= 1
+        };
+        self.column(head).all(is_rate)
+            && !taxes.iter().any(|tax| tax.value == sum && !tax.in_column)
+            && !self.items().all(bridges_amounts)
+    }
+
+    fn choose_columns(&self) -> Columns {
+        let (mut amounts, mut prices) = (self.heads(Role::Amount), self.heads(Role::Price));
+        if amounts.is_empty() {
+            amounts.extend(prices.pop());
+        }
+        let mut quantities = [self.heads(Role::Quantity), self.heads(Role::OrderedQuantity)].concat();
+        let is_full = |head: &usize| self.column(*head).count() * 2 >= self.items().count();
+        let amount = amounts.iter().copied().find(is_full).or(amounts.last().copied()).unwrap_or_default();
+        let headed = Columns { quantity: quantities.first().copied(), price: prices.first().copied(), amount };
+
+        // Other columns may stand in only for one that no heading names, or a wrong figure could be read around.
+        let unknown = self.heads(Role::Unknown);
+        if prices.is_empty() {
+            prices = [unknown.iter().rev().copied().collect(), amounts.clone()].concat();
+        }
+        if quantities.is_empty() || unknown.len() > 1 && self.table.headed {
+            quantities.extend(unknown.iter().rev().copied().chain(self.heads(Role::Unit)));
+        }
+        let mut best = (self.score(headed), headed);
+        for &amount in amounts.iter().filter(|head| is_full(head)).take(4) {
+            for (&quantity, &price) in
+                quantities.iter().take(5).flat_map(|quantity| prices.iter().take(5).map(move |price| (quantity, price)))
+            {
+                let columns = Columns { quantity: Some(quantity), price: Some(price), amount };
+                if quantity != price && price != amount && self.score(columns) > best.0 {
+                    best = (self.score(columns), columns);
+                }
+            }
+        }
+        match (best, &unknown[..]) {
+            ((0, _), &[.., quantity, price]) if !self.table.headed && self.looks_priced(quantity, price) => {
+                Columns { quantity: Some(quantity), price: Some(price), amount }
+            }
+            _ => best.1,
+        }
+    }
+
+    fn looks_priced(&self, quantity: usize, price: usize) -> bool {
+        self.column(price).all(Number::is_money)
+            && self.column(quantity).all(|number| !number.is_money() && number.value < dec!(1000))
+    }
+
+    fn score(&self, columns: Columns) -> usize {
+        let fit = |item: &ItemRow| {
+            let line = self.figures(item, columns).line;
+            let counts_whole =
+                columns.quantity.and_then(|head| self.at(item, head)).is_some_and(|(number, _)| !number.is_money());
+            let unheaded =
+                !self.table.headed && (counts_whole || line.quantity.is_some_and(|quantity| quantity.is_integer()));
+            self.method(&line).map_or(0, |method| if method == PLAIN_PRODUCT { 4 } else { 2 } + usize::from(unheaded))
+        };
+        self.items().take(40).map(fit).sum()
+    }
+
+    fn method(&self, line: &LineItem) -> Option<&'static str> {
+        line_method(line, self.invoice_rate, self.decimals)
+    }
+
+    /// Reads the numbers of the item's own row.
+    fn figures(&self, item: &ItemRow, columns: Columns) -> Item {
+        let mut spots = Vec::new();
+        let mut read = |field: &'static str, head: Option<usize>| {
+            let (number, spot) = self.at(item, head?).filter(|(number, _)| !number.is_percent())?;
+            spots.push((field, spot));
+            Some(number)
+        };
+        let (quantity, price, amount) = (
+            read("quantity", columns.quantity),
+            read("unit_price", columns.price),
+            read("amount", Some(columns.amount)),
+        );
+        let amount = amount.map(|number| number.value).unwrap_or_else(|| {
+            spots.push(("amount", item.amount));
+            item.amount.token(self.rows).number().map(|number| number.value).unwrap_or_default()
+        });
+        let mut line = LineItem {
+            quantity: quantity.map(|number| number.value),
+            unit_price: price.map(|number| number.value),
+            amount: Some(amount),
+            ..LineItem::default()
+        };
+        for &(head, spot) in item
+            .values
+            .iter()
+            .filter(|(head, _)| ![columns.quantity, columns.price, Some(columns.amount)].contains(&Some(*head)))
+        {
+            let Some(value) = spot.token(self.rows).number().map(|number| number.value) else { continue };
+            let add = |sum: &mut Option<Decimal>, value: Decimal| *sum = Some(sum.unwrap_or_default() + value);
+            let field = match (self.table.heads[head].role, self.in_percent[head]) {
+                (Role::Tax, true) => (add(&mut line.tax_rate, value), "tax_rate").1,
+                (Role::Tax, false) => (add(&mut line.tax_amount, value), "tax_amount").1,
+                _ if value.is_zero() => continue,
+                (Role::Discount, true) => (line.discount_percents.push(value.abs()), "discount_percents").1,
+                (Role::Discount, false) => {
+                    (
+                        add(&mut line.discount, if amount.is_sign_negative() { -value.abs() } else { value.abs() }),
+                        "discount",
+                    )
+                        .1
+                }
+                (Role::Charge, false) => (add(&mut line.charge, value), "charge").1,
+                (Role::Per, false) => (line.price_base_quantity = Some(value), "price_base_quantity").1,
+                (Role::Amount, false) if head > columns.amount && value.abs() > amount.abs() => {
+                    (line.gross_amount = Some(value), "gross_amount").1
+                }
+                _ => continue,
+            };
+            spots.push((field, spot));
+        }
+        // The one separator in a quantity or price need not follow the amounts' style.
+        if self.method(&line).is_none() {
+            let others = [
+                (quantity.and_then(|number| number.otherwise), line.unit_price),
+                (line.quantity, price.and_then(|number| number.otherwise)),
+            ];
+            let mut readings =
+                others.into_iter().map(|(quantity, unit_price)| LineItem { quantity, unit_price, ..line.clone() });
+            line = readings.find(|other| self.method(other).is_some()).unwrap_or(line);
+        }
+        Item { line, amount, spots, row: item.row, notes: 0..0, table: 0, holds: true }
+    }
+
+    fn item(&self, row: &ItemRow, columns: Columns, notes: Range<usize>, table: usize) -> Item {
+        let mut item = Item { notes, table, ..self.figures(row, columns) };
+        if item.line.quantity.is_none() && item.line.unit_price.is_none() {
+            self.read_inline_product(&mut item);
+        }
+        if item.line.quantity.is_some() && item.line.unit_price.is_some() && self.method(&item.line).is_none() {
+            let explained =
+                self.readings_with_notes(&item, columns).into_iter().find(|line| self.method(line).is_some());
+            item.holds = explained.is_some();
+            item.line = explained.unwrap_or(item.line);
+        }
+        item
+    }
+
+    /// The numbers in and under the item's row that no column has claimed, each with the text before it.
+    fn spare_numbers(&self, item: &Item) -> Vec<(Number, Spot, &str)> {
+        let mut spare = Vec::new();
+        for row in [item.row].into_iter().chain(item.notes.clone().take(MOST_NOTE_ROWS)) {
+            let mut before = "";
+            for (spot, token) in self.rows[row].spots(row) {
+                let number = token.number().filter(|_| item.spots.iter().all(|(_, used)| *used != spot));
+                spare.extend(number.map(|number| (number, spot, before)));
+                before = &token.text;
+            }
+        }
+        spare.truncate(super::figure::MOST_NUMBERS);
+        spare
+    }
+
+    /// "10 hours at $50.00" or "2 x 4.50" in the text of an item that has no such columns.
+    fn read_inline_product(&self, item: &mut Item) {
+        let spare = self.spare_numbers(item);
+        let pairs = spare
+            .windows(2)
+            .filter(|pair| pair[0].1.row == pair[1].1.row && !pair[0].0.is_percent() && !pair[1].0.is_percent());
+        for (quantity, price) in pairs.flat_map(|pair| [(&pair[0], &pair[1]), (&pair[1], &pair[0])]) {
+            let base = (price.0.suffix == Suffix::MinorUnit).then_some(Decimal::ONE_HUNDRED);
+            let line = LineItem {
+                quantity: Some(quantity.0.value),
+                unit_price: Some(price.0.value),
+                price_base_quantity: base,
+                ..item.line.clone()
+            };
+            let is_price = price.0.value.scale() >= 2 || price.0.currency.is_some() || base.is_some();
+            if is_price
+                && quantity.0.currency.is_none()
+                && !item.amount.is_zero()
+                && self.method(&line) == Some(PLAIN_PRODUCT)
+            {
+                item.line = line;
+                item.spots.extend([("quantity", quantity.1), ("unit_price", price.1)]);
+                return;
+            }
+        }
+    }
+
+    /// The line as it would be with each discount, price base or further factor that is printed in or under its row.
+    fn readings_with_notes(&self, item: &Item, columns: Columns) -> Vec<LineItem> {
+        let line = &item.line;
+        let per = |base: Decimal| LineItem { price_base_quantity: Some(base), ..line.clone() };
+        let mut readings = Vec::new();
+        let price = item.spots.iter().find(|(field, _)| *field == "unit_price").map(|(_, spot)| *spot);
+        let price_text =
+            price.map(|spot| self.rows[spot.row].cells[spot.cell].text()).unwrap_or_default().to_lowercase();
+        let heading = columns.price.map_or("", |head| &self.table.heads[head].text);
+        for word in heading.split(|symbol: char| !symbol.is_alphanumeric()).chain(price_text.split(['/', ' ']).skip(1))
+        {
+            let minor =
+                ["p", "c", "ct", "cent", "cents", "pence", "¢", "c€"].contains(&word).then_some(Decimal::ONE_HUNDRED);
+            readings.extend(minor.or(word.parse().ok()).map(per));
+        }
+        if price
+            .and_then(|spot| spot.token(self.rows).number())
+            .is_some_and(|number| number.suffix == Suffix::MinorUnit)
+        {
+            readings.push(per(Decimal::ONE_HUNDRED));
+        }
+
+        let spare = self.spare_numbers(item);
+        let in_adjustment = |spot: Spot| {
+            let rect = spot.token(self.rows).rect;
+            let under = self
+                .table
+                .heads
+                .iter()
+                .any(|head| matches!(head.role, Role::Discount | Role::Charge) && head.rect.overlap_x(rect) > 0.0);
+            under || self.rows[spot.row].mentions(Tag::Discount) || self.rows[spot.row].mentions(Tag::Charge)
+        };
+        let mut stacked = line.clone();
+        let (mut discounts, mut signed) = (Decimal::ZERO, Decimal::ZERO);
+        for &(number, spot, before) in &spare {
+            let value = number.value;
+            if number.is_percent() {
+                stacked.discount_percents.push(value.abs());
+                readings.extend([stacked.clone(), LineItem { discount_percents: vec![value.abs()], ..line.clone() }]);
+                continue;
+            }
+            let is_base = [10, 100, 1000].map(Decimal::from).contains(&value)
+                || before.ends_with('/')
+                || before.eq_ignore_ascii_case("per")
+                || spot.token(self.rows).text.starts_with('(');
+            readings.extend((is_base && !number.is_money()).then(|| per(value)));
+            if spot.row == item.row && self.rows[spot.row].cells[spot.cell].words() <= 1 && spot.cell > 0 {
+                readings.extend([
+                    LineItem {
+                        quantity: line.quantity.and_then(|quantity| quantity.checked_mul(value)),
+                        ..line.clone()
+                    },
+                    LineItem { discount: Some(value.abs()), ..line.clone() },
+                    LineItem { discount_percents: vec![value.abs()], ..line.clone() },
+                ]);
+            }
+            if number.is_money() && (value.is_sign_negative() || in_adjustment(spot)) {
+                discounts += if value.is_sign_negative() { -value } else { Decimal::ZERO };
+                signed -= value;
+                readings.extend(
+                    [value.abs(), -value, discounts, signed]
+                        .map(|discount| LineItem { discount: Some(discount), ..line.clone() }),
+                );
+            }
+        }
+        if let Some(discount) = line.discount {
+            readings.push(LineItem { discount: None, discount_percents: vec![discount.abs()], ..line.clone() });
+        }
+        readings
+    }
+}

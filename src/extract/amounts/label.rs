@@ -1,0 +1,160 @@
+//! What the caption of an amount says that the amount is.
+
+use std::ops::Range;
+
+use crate::extract::text::{Cell, SUMS, Tag, Tags, text_of};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub enum Class {
+    /// A total that says it is final or includes tax.
+    GrandTotal,
+    /// A bare "Total", which may turn out to be the subtotal.
+    Total,
+    Subtotal,
+    Net,
+    Due,
+    Tax,
+    Discount,
+    Charge,
+    Rounding,
+    Paid,
+    Withholding,
+    Previous,
+    Carried,
+    /// Printed for information: a weight, a saving, an amount for paying early or late.
+    Aside,
+    #[default]
+    Unknown,
+}
+
+impl Class {
+    pub fn is_sum(self) -> bool {
+        matches!(self, Self::GrandTotal | Self::Total | Self::Subtotal | Self::Net | Self::Due)
+    }
+
+    pub fn is_adjustment(self) -> bool {
+        matches!(self, Self::Discount | Self::Charge | Self::Unknown)
+    }
+
+    pub fn is_settlement(self) -> bool {
+        matches!(self, Self::Paid | Self::Withholding | Self::Previous)
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Label {
+    pub class: Class,
+    pub text: String,
+    /// Every tag of its captions.
+    pub tags: Tags,
+    /// The share of its letters that are captions: 1 for "Total", less for "Total care plan".
+    pub purity: f32,
+    /// Whether it starts with a caption.
+    pub opens: bool,
+    pub words: usize,
+}
+
+impl Label {
+    pub fn of(parts: &[(&Cell, Range<usize>)]) -> Self {
+        let mut label = Self::default();
+        let (mut captions, mut letters, mut known) = (Vec::new(), 0, 0);
+        for (cell, tokens) in parts {
+            let within = cell.captions(SUMS.and(Tags::of(&[Tag::Percent, Tag::CreditColumn])));
+            for caption in within.filter(|caption| tokens.contains(&caption.tokens.start)) {
+                label.opens |= letters == 0 && cell.letters(tokens.start..caption.tokens.start) == 0;
+                label.tags = label.tags | caption.tags;
+                known += caption.letters();
+                captions.push(caption.tags);
+            }
+            letters += cell.letters(tokens.clone());
+            label.words += cell.tokens[tokens.clone()].iter().filter(|token| token.is_word()).count();
+        }
+        let texts: Vec<_> = parts.iter().map(|(cell, tokens)| text_of(&cell.tokens[tokens.clone()])).collect();
+        label.text = texts.join(" ").trim_matches([':', ' ', '•', '·', '-']).to_owned();
+        label.purity = known as f32 / letters.max(1) as f32;
+        label.class = classify(&captions, label.tags);
+        label
+    }
+
+    pub fn is_pure(&self) -> bool {
+        self.purity >= 0.75
+    }
+
+    /// Whether it calls itself a total of something, as "Total discounts" does.
+    pub fn says_total(&self) -> bool {
+        self.tags.has_any(&[Tag::Total, Tag::Subtotal, Tag::GrandTotal])
+    }
+}
+
+fn classify(captions: &[Tags], all: Tags) -> Class {
+    const HEADS: [(Tag, Class); 6] = [
+        (Tag::Due, Class::Due),
+        (Tag::Rounding, Class::Rounding),
+        (Tag::Tax, Class::Tax),
+        (Tag::Paid, Class::Paid),
+        (Tag::Discount, Class::Discount),
+        (Tag::Charge, Class::Charge),
+    ];
+    let decisive = [
+        (Tag::Aside, Class::Aside),
+        (Tag::Carried, Class::Carried),
+        (Tag::Previous, Class::Previous),
+        (Tag::Withholding, Class::Withholding),
+    ];
+    if let Some((_, class)) = decisive.into_iter().find(|(tag, _)| all.has(*tag)) {
+        return class;
+    }
+    let head = captions
+        .iter()
+        .enumerate()
+        .find_map(|(index, tags)| HEADS.into_iter().find(|(tag, _)| tags.has(*tag)).map(|(_, class)| (index, class)));
+    // What stands before the first head word governs it: "Total excl. 20% VAT" is no tax.
+    let before =
+        captions[..head.map_or(captions.len(), |(index, _)| index)].iter().fold(Tags::default(), |a, b| a | *b);
+    let totals = before.has_any(&[Tag::Total, Tag::GrandTotal]);
+    match head.map(|(_, class)| class) {
+        Some(Class::Due) if all.has(Tag::Net) && captions.len() > 1 && !before.has(Tag::Net) => Class::Net,
+        Some(Class::Due) => Class::Due,
+        Some(Class::Discount) if all.has(Tag::Paid) => Class::Paid,
+        Some(Class::Discount) if all.has(Tag::Rounding) => Class::Rounding,
+        Some(Class::Paid) if all.has(Tag::Charge) => Class::Charge,
+        Some(class @ (Class::Paid | Class::Discount | Class::Charge))
+            if !before.has_any(&[Tag::Subtotal, Tag::Included, Tag::Gross]) =>
+        {
+            class
+        }
+        _ if before.has(Tag::Subtotal) && !before.has(Tag::Net) => Class::Subtotal,
+        _ if before.has_any(&[Tag::Net, Tag::Base]) => Class::Net,
+        _ if before.has(Tag::Gross) || all.has(Tag::GrandTotal) && !before.has(Tag::Included) => Class::GrandTotal,
+        Some(_) if totals && before.has(Tag::Included) => Class::GrandTotal,
+        Some(Class::Rounding) if totals => Class::GrandTotal,
+        Some(class) => class,
+        None if totals => Class::Total,
+        None => Class::Unknown,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::extract::text::loose_cell;
+
+    #[test]
+    fn the_governing_word_decides() {
+        let cases = [
+            ("Total excl. 20% VAT", Class::Net),
+            ("Total incl. 20% VAT", Class::GrandTotal),
+            ("Total VAT", Class::Tax),
+            ("Shipping excl. VAT", Class::Charge),
+            ("Less: deposit received", Class::Paid),
+            ("Gesamtbetrag der Abschläge", Class::Discount),
+            ("Net à payer TTC", Class::Due),
+            ("Previous balance due", Class::Previous),
+            ("Garden gnome", Class::Unknown),
+        ];
+        for (text, class) in cases {
+            let cell = loose_cell(text);
+            assert_eq!(Label::of(&[(&cell, 0..cell.tokens.len())]).class, class, "{text}");
+        }
+    }
+}
