@@ -3,9 +3,9 @@
 use clap::Args;
 use tokio::io::AsyncReadExt;
 
-use super::{Exit, Session, output};
+use super::{Exit, Session, output, search};
 use crate::error::{Code, Error, Result};
-use crate::ops::{self, Arguments, OPERATIONS};
+use crate::ops::{self, Arguments, IngestDocument, OPERATIONS, Operation};
 
 #[derive(Args)]
 pub struct Call {
@@ -25,6 +25,10 @@ impl Call {
         })?;
         let result = session.dispatch(*entry, arguments(self.arguments)).await?.into_json();
         output::print_json(&result)?;
+        if entry.spec.name == IngestDocument::SPEC.name {
+            let collection = serde_json::from_value(result["collection"].clone()).map_err(Error::internal)?;
+            search::finish_embedding(session, &collection).await?;
+        }
         Ok(())
     }
 }

@@ -7,7 +7,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use super::output::{self, Column, Format, items};
-use super::{Exit, Failure, Session, inputs};
+use super::{Exit, Failure, Session, inputs, search};
 use crate::domain::Collection;
 use crate::ops::{Arguments, Entry, IngestDocument, Operation};
 
@@ -43,7 +43,8 @@ impl Ingest {
                 return Err(error.into());
             }
         };
-        store(session, &collection, inputs::expand(self.paths)).await
+        let stored = store(session, &collection, inputs::expand(self.paths)).await;
+        search::finish_embedding(session, &collection).await.and(stored)
     }
 }
 

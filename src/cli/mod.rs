@@ -8,6 +8,7 @@ mod ingest;
 mod inputs;
 mod output;
 mod reading;
+mod search;
 mod serve;
 
 use std::future::ready;
@@ -64,6 +65,8 @@ enum Command {
 enum HomeCommand {
     /// Store files and folders, and make them searchable
     Ingest(ingest::Ingest),
+    /// Search stored documents by keyword and meaning
+    Search(search::Search),
     /// List, show, download or delete stored documents
     #[command(subcommand)]
     Documents(documents::Documents),
@@ -79,6 +82,8 @@ enum HomeCommand {
     /// Create, list or revoke API keys
     #[command(subcommand)]
     Keys(admin::Keys),
+    /// Rebuild the index from the store, and embed again with the current model
+    Reindex,
 }
 
 enum Failure {
@@ -147,12 +152,14 @@ impl HomeCommand {
         let session = Session { dispatcher: Dispatcher::new(service.clone()), client, format };
         let exit = match self {
             Self::Ingest(command) => command.run(&session).await,
+            Self::Search(command) => command.run(&session).await,
             Self::Documents(command) => command.run(&session).await,
             Self::Serve(command) => command.run(session.dispatcher).await,
             Self::Mcp => serve::stdio(session.dispatcher).await,
             Self::Call(command) => command.run(&session).await,
             Self::Users(command) => command.run(&service, format).await,
             Self::Keys(command) => command.run(&service, format).await,
+            Self::Reindex => search::reindex(&service, format).await,
         };
         service.close().await;
         exit

@@ -28,6 +28,7 @@ impl Serve {
         let listener = rest::bind(&service, self.bind).await?;
         let mut interrupt = signal(SignalKind::interrupt()).map_err(Error::internal)?;
         let mut terminate = signal(SignalKind::terminate()).map_err(Error::internal)?;
+        service.embed_in_background();
         let address = listener.local_addr().map_err(Error::internal)?;
         tracing::info!("listening on http://{address} with the home {}", service.settings().home.display());
 
@@ -49,6 +50,7 @@ impl Serve {
 }
 
 pub async fn stdio(dispatcher: Dispatcher) -> Exit {
+    dispatcher.service().embed_in_background();
     Ok(mcp::serve_stdio(dispatcher).await?)
 }
 

@@ -69,7 +69,7 @@ pub struct ListInvoices {
     document_type: Option<DocumentType>,
     /// The whole number as printed.
     invoice_number: Option<String>,
-    /// Any part of the seller's name, whatever its case and accents.
+    /// Words from the seller's name, in their order. Case, accents and punctuation do not matter.
     supplier: Option<String>,
     /// The earliest issue date, as YYYY-MM-DD.
     date_from: Option<Date>,

@@ -11,6 +11,7 @@ mod invoices;
 mod operation;
 mod paging;
 mod schema;
+mod search;
 
 pub use access::{Access, Client, Transport};
 pub use arguments::Arguments;
@@ -20,9 +21,12 @@ pub use invoices::{ExtractInvoice, GetInvoice, ListInvoices};
 pub use operation::{Context, Effect, Entry, Operation, Output, Reply, Route, Spec};
 pub use schema::{output_settings, tidy};
 
+use crate::service::SearchRequest;
+
 /// In the order in which they are listed to callers.
 pub static OPERATIONS: &[Entry] = &[
     Entry::of::<IngestDocument>(),
+    Entry::of::<SearchRequest>(),
     Entry::of::<ExtractInvoice>(),
     Entry::of::<ListInvoices>(),
     Entry::of::<GetInvoice>(),

@@ -46,6 +46,7 @@ impl Service {
             write.delete_document(&collection, doc_id).await?.ok_or_else(|| no_document(&collection, doc_id))?;
         let detail = json!({"collection": collection, "doc_id": doc_id, "filename": document.filename});
         write.commit(Event::new(caller, "document_deleted", detail)).await?;
+        self.after_change(&collection);
         Ok(document)
     }
 

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Service;
+use super::{SearchHealth, Service};
 use crate::error::Result;
 
 #[derive(Debug, Serialize, JsonSchema)]
@@ -14,6 +14,7 @@ pub struct Health {
     pub database: &'static str,
     /// `tesseract`, `off` or `not_installed`.
     pub ocr: &'static str,
+    pub search: SearchHealth,
 }
 
 /// `degraded`: everything works but search by meaning.
@@ -28,11 +29,18 @@ impl Service {
     /// Fails when the database does not answer.
     pub async fn health(&self) -> Result<Health> {
         self.store.ping().await?;
+        let search = self.search_health().await;
         let ocr = match self.settings.ocr {
             false => "off",
             true if crate::reader::ocr_languages().is_some() => "tesseract",
             true => "not_installed",
         };
-        Ok(Health { status: Status::Ok, version: env!("CARGO_PKG_VERSION"), database: self.store.backend(), ocr })
+        Ok(Health {
+            status: if search.problem.is_some() { Status::Degraded } else { Status::Ok },
+            version: env!("CARGO_PKG_VERSION"),
+            database: self.store.backend(),
+            ocr,
+            search,
+        })
     }
 }

@@ -21,7 +21,9 @@ impl Service {
     /// On return the document is durable, extracted and findable by keyword.
     pub async fn ingest(&self, caller: &Caller, collection: Option<Collection>, file: File) -> Result<Ingested> {
         let collection = caller.collection(collection)?;
-        self.store_once(caller, &collection, file).await
+        let ingested = self.store_once(caller, &collection, file).await?;
+        self.after_change(&collection);
+        Ok(ingested)
     }
 
     async fn store_once(&self, caller: &Caller, collection: &Collection, file: File) -> Result<Ingested> {

@@ -21,7 +21,7 @@ pub struct InvoiceFilter {
     pub verdict: Option<Verdict>,
     pub document_type: Option<DocumentType>,
     pub invoice_number: Option<String>,
-    /// Any part of the name.
+    /// Words, or parts of words, that the name holds in this order.
     pub supplier: Option<String>,
     pub date_from: Option<Date>,
     pub date_to: Option<Date>,
@@ -70,7 +70,7 @@ impl Store {
                      AND ($3 IS NULL OR i.verdict = $3)
                      AND ($4 IS NULL OR i.document_type = $4)
                      AND ($5 IS NULL OR LOWER(i.invoice_number) = LOWER($5))
-                     AND ($6 IS NULL OR i.supplier_folded LIKE $6 ESCAPE '!')
+                     AND ($6 IS NULL OR i.supplier_folded LIKE $6)
                      AND ($7 IS NULL OR i.issue_date >= $7)
                      AND ($8 IS NULL OR i.issue_date <= $8)
                      AND ($9 IS NULL OR i.currency = $9)
@@ -83,7 +83,7 @@ impl Store {
             .bind(filter.verdict.as_ref().map(name_of))
             .bind(filter.document_type.as_ref().map(name_of))
             .bind(filter.invoice_number.as_deref().map(str::trim))
-            .bind(filter.supplier.as_deref().map(|part| containing(&folded(part))))
+            .bind(filter.supplier.as_deref().map(holding_words_of))
             .bind(filter.date_from.as_ref().map(name_of))
             .bind(filter.date_to.as_ref().map(name_of))
             .bind(filter.currency.map(Currency::code))
@@ -181,7 +181,11 @@ fn summaries_by(key: &str, rows: &[AnyRow]) -> Result<Vec<(i64, InvoiceSummary)>
         .collect()
 }
 
-/// A LIKE pattern in which the text stays text.
-fn containing(text: &str) -> String {
-    format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
+/// A LIKE pattern. Only letters and digits get into it, so the text stays text.
+fn holding_words_of(name: &str) -> String {
+    // Longer than any name, and shorter than the longest pattern that SQLite takes.
+    const MAX_CHARS: usize = 1_000;
+    let words: String =
+        folded(name).chars().take(MAX_CHARS).map(|c| if c.is_alphanumeric() { c } else { '%' }).collect();
+    format!("%{words}%")
 }

@@ -3,7 +3,6 @@
 use sqlx::{AnyConnection, AnyPool, AssertSqlSafe, Executor};
 
 use super::dialect::Dialect;
-use super::files::random_hex;
 use crate::error::{Code, Error, Result};
 
 struct Migration {
@@ -32,8 +31,6 @@ pub async fn migrate(pool: &AnyPool, dialect: Dialect) -> Result<()> {
         }
         sqlx::query("INSERT INTO migrations (version) VALUES ($1)").bind(version).execute(&mut *tx).await?;
     }
-    let name_store = "INSERT INTO meta (name, value) VALUES ('store_id', $1) ON CONFLICT DO NOTHING";
-    sqlx::query(name_store).bind(random_hex::<16>()?).execute(&mut *tx).await?;
     Ok(tx.commit().await?)
 }
 

@@ -1,5 +1,16 @@
 //! Tests through the interfaces that users call, with a module for each topic.
 
+mod access;
+mod cli;
+mod clients;
 mod einvoice;
 mod generated;
 mod generator;
+mod layers;
+mod lifecycle;
+mod mcp;
+mod rest;
+mod schemas;
+mod settings;
+mod store;
+mod support;
