@@ -42,19 +42,21 @@ impl<'a> Printed<'a> {
         self.0.iter().flatten().any(|line| line_shows(line, value))
     }
 
-    /// The lines on which `amount` can be a total: no larger amount follows in its column, as a sum would.
+    /// The lines on which `amount` can be a total: no larger amount follows in its row or column, as a sum would.
     pub fn totals_of(&self, amount: Decimal) -> Vec<&'a Line> {
         let mut found = Vec::new();
         for lines in &self.0 {
             let mut larger_below: Vec<Rect> = Vec::new();
             for line in lines.iter().rev() {
                 let figures = figures(line, amount.normalize().scale() == 3);
-                let ends_column =
-                    |figure: &Figure| larger_below.iter().all(|below| below.overlap_x(figure.rect) <= 0.0);
-                if figures.iter().any(|figure| figure.value == amount.abs() && ends_column(figure)) {
+                let is_larger = |figure: &&Figure| figure.value > amount.abs() && figure.value.scale() > 0;
+                if let Some(last) = figures.iter().rfind(|figure| figure.value == amount.abs() || is_larger(figure))
+                    && !is_larger(&last)
+                    && larger_below.iter().all(|below| below.overlap_x(last.rect) <= 0.0)
+                {
                     found.push(*line);
                 }
-                let larger = figures.iter().filter(|figure| figure.value > amount.abs() && figure.value.scale() > 0);
+                let larger = figures.iter().filter(is_larger);
                 larger_below.extend(larger.map(|figure| figure.rect));
             }
         }
