@@ -28,7 +28,13 @@ fn main() -> io::Result<()> {
     let options = ReadOptions { ocr: false, ..ReadOptions::default() };
     let rows = [
         ("crossfoot: read, extract, validate", time(&files, |bytes| black_box(reader::read(bytes, &options)).is_ok())),
-        ("pdf-extract: text only", time(&files, |bytes| panic::catch_unwind(|| black_box(pdf_extract::extract_text_from_mem(bytes))).is_ok_and(|text| text.is_ok()))),
+        (
+            "pdf-extract: text only",
+            time(&files, |bytes| {
+                panic::catch_unwind(|| black_box(pdf_extract::extract_text_from_mem(bytes)))
+                    .is_ok_and(|text| text.is_ok())
+            }),
+        ),
     ];
     println!("{} PDFs in {folder}\n{:36}{:>10}{:>10}{:>8}", files.len(), "", "median ms", "mean ms", "failed");
     for (name, (times, failed)) in rows {
@@ -46,7 +52,8 @@ fn time(files: &[Vec<u8>], read: impl Fn(&[u8]) -> bool) -> (Vec<f64>, usize) {
         read(bytes);
         started.elapsed().as_secs_f64() * 1e3
     };
-    let mut times: Vec<f64> = files.iter().map(|bytes| (0..ROUNDS).map(|_| once(bytes)).fold(f64::MAX, f64::min)).collect();
+    let mut times: Vec<f64> =
+        files.iter().map(|bytes| (0..ROUNDS).map(|_| once(bytes)).fold(f64::MAX, f64::min)).collect();
     times.sort_by(f64::total_cmp);
     (times, failed)
 }

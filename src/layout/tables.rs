@@ -227,7 +227,8 @@ impl<'a> Finder<'a> {
         }
         match &heading {
             Some(lines) => columns.widen_to(lines.clone().flat_map(|line| self.phrases(line))),
-            None => columns.drop_text_beside_pairs(&rows),
+            None if kind == Kind::Figures => columns.drop_text_beside_pairs(&rows),
+            None => {}
         }
         let trails = |&line: &usize| {
             self.is_free(line) && self.wraps(line) && !self.is_anchor(line, kind) && self.may_be_wrapped(line, last)

@@ -21,13 +21,28 @@ pub fn rotate<P: Pixel<Subpixel = u8> + 'static>(
         return turned;
     }
     let (sin, cos) = rest.to_radians().sin_cos();
-    let (middle_x, middle_y) = (turned.width() as f32 / 2.0, turned.height() as f32 / 2.0);
-    let white = *P::from_slice(&[255; 4][..usize::from(P::CHANNEL_COUNT)]);
-    ImageBuffer::from_fn(turned.width(), turned.height(), |x, y| {
-        let (x, y) = (x as f32 - middle_x, y as f32 - middle_y);
-        imageops::interpolate_bilinear(&turned, middle_x + x * cos + y * sin, middle_y - x * sin + y * cos)
-            .unwrap_or(white)
-    })
+    let (width, height, channels) = (turned.width() as usize, turned.height() as usize, usize::from(P::CHANNEL_COUNT));
+    let (middle_x, middle_y) = (width as f32 / 2.0, height as f32 / 2.0);
+    let mut straight = turned.clone();
+    let (source, stride): (&[u8], _) = (&turned, width * channels);
+    for (y, row) in straight.chunks_mut(stride).enumerate() {
+        let down = y as f32 - middle_y;
+        for (x, pixel) in row.chunks_mut(channels).enumerate() {
+            let across = x as f32 - middle_x;
+            let (from_x, from_y) = (middle_x + across * cos + down * sin, middle_y - across * sin + down * cos);
+            let (left, top) = (from_x as usize, from_y as usize);
+            if from_x < 0.0 || from_y < 0.0 || left + 1 >= width || top + 1 >= height {
+                pixel.fill(255);
+                continue;
+            }
+            let blend = |a: f32, b: f32, share: f32| a + (b - a) * share;
+            let along = |at: usize| blend(source[at].into(), source[at + channels].into(), from_x - left as f32);
+            for (at, level) in (top * stride + left * channels..).zip(pixel) {
+                *level = (blend(along(at), along(at + stride), from_y - top as f32) + 0.5) as u8;
+            }
+        }
+    }
+    straight
 }
 
 /// One level for each square block of a picture.

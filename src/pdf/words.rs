@@ -109,12 +109,13 @@ fn continues(last: &Glyph, next: &Glyph) -> bool {
         false if last.character.is_ascii_digit() && next.character.is_ascii_digit() => 0.13,
         false => 0.22,
     };
+    let widest = if next.spaced { 2.0 * WIDEST_TRACKING } else { WIDEST_TRACKING };
     let raised = (next.origin - last.origin).cross(last.direction) / last.size;
     let is_ordinal = last.character.is_ascii_digit()
         && next.character.is_alphabetic()
         && next.size < 0.9 * last.size
         && (0.0..0.55).contains(&raised);
-    (last.shares_baseline(next) || is_ordinal) && (-deepest_overlap..WIDEST_TRACKING).contains(&last.gap_to(next))
+    (last.shares_baseline(next) || is_ordinal) && (-deepest_overlap..widest).contains(&last.gap_to(next))
 }
 
 /// For each two neighbours of a chain, whether a word ends between them.

@@ -4,12 +4,14 @@ use image::{DynamicImage, RgbImage};
 
 use super::{Ocr, OnOcr, ReadOptions};
 use crate::domain::{Finding, FindingCode, Page, TextSource};
-use crate::error::Result;
+use crate::error::{Code, Result};
 use crate::ocr::{self, ImageFile};
 use crate::pdf::{PdfFile, PdfPage};
 
 /// A scan may carry this many words of real text: a stamp, a page number, the scanner's name.
 const MOST_WORDS_ON_SCAN: usize = 20;
+/// The share of a page that a scan covers at least.
+const SCAN_SHARE: f32 = 0.4;
 
 pub struct Pages<'a> {
     pub pages: Vec<Page>,
@@ -33,9 +35,9 @@ impl<'a> Pages<'a> {
             }
             if is_garbled(&page) || looks_scanned(&page, outlined) {
                 // A scan is best left at its own resolution until the size of its letters is known.
-                let dpi = resolution
-                    .filter(|_| page.words.len() <= MOST_WORDS_ON_SCAN && !outlined)
-                    .map_or(300.0, |dpi| if image_share(&page) > 0.3 { dpi.clamp(72.0, 400.0) } else { 300.0 });
+                let scan_dpi =
+                    resolution.filter(|_| !outlined && !is_garbled(&page) && image_share(&page) > SCAN_SHARE);
+                let dpi = scan_dpi.map_or(300.0, |dpi| dpi.clamp(72.0, 400.0));
                 self.add_by_ocr(page, || file.render(number, dpi / 72.0))?;
             } else {
                 self.add(page);
@@ -63,46 +65,52 @@ impl<'a> Pages<'a> {
 
     /// `picture` gives the page and its width in points.
     fn add_by_ocr(&mut self, page: Page, picture: impl FnOnce() -> Result<(RgbImage, f32)>) -> Result<()> {
-        let number = page.number;
-        let (code, remedy) = if !self.options.ocr {
-            (FindingCode::OcrUnavailable, "OCR is off; set CROSSFOOT_OCR=auto to read it.")
-        } else if ocr::languages().is_none() {
-            (
-                FindingCode::OcrUnavailable,
-                "Install tesseract to read it: `apt install tesseract-ocr` or `brew install tesseract`.",
-            )
-        } else {
-            (self.on_ocr)(Ocr::Started);
-            let (picture, width) = picture()?;
-            let recognised = ocr::read_page(
-                DynamicImage::from(picture).into_luma8(),
-                number,
-                width,
-                self.options.limits.ocr_time_per_page,
-            )?;
-            (self.on_ocr)(Ocr::Ended);
-            match recognised {
-                Some(recognised) if recognised.words.is_empty() => (
+        if let Some(remedy) = self.obstacle_to_ocr() {
+            self.add_unread(page, FindingCode::OcrUnavailable, remedy);
+            return Ok(());
+        }
+        (self.on_ocr)(Ocr::Started);
+        let (picture, width) = picture()?;
+        let allowed = self.options.limits.ocr_time_per_page;
+        let recognised = ocr::read_page(DynamicImage::from(picture).into_luma8(), page.number, width, allowed);
+        (self.on_ocr)(Ocr::Ended);
+        match recognised {
+            // A photo attached to an invoice can use up the time, which should not lose the invoice.
+            Err(error) if error.code == Code::LimitExceeded => {
+                self.add_unread(page, FindingCode::PageWithoutText, &error.to_string())
+            }
+            Err(error) => return Err(error),
+            Ok(Some(recognised)) if recognised.words.is_empty() => {
+                self.add_unread(
+                    page,
                     FindingCode::PageWithoutText,
                     "OCR found nothing legible; look at the page, or send a sharper scan.",
-                ),
-                // OCR saw no more than the page's own few words, and those are exact.
-                Some(recognised) if is_garbled(&page) || recognised.words.len() > page.words.len() * 5 / 4 => {
-                    let mut merged = Page { hidden: page.hidden, ..recognised };
-                    merged.forget_hidden_copies();
-                    self.pages.push(merged);
-                    return Ok(());
-                }
-                _ => {
-                    self.add(page);
-                    return Ok(());
-                }
+                );
             }
-        };
-        let problem = if is_garbled(&page) { "has text that does not decode" } else { "is a picture, not text" };
-        self.findings.push((number, Finding::review(code, format!("Page {number} {problem}. {remedy}"))));
-        self.pages.push(page);
+            Ok(Some(recognised)) if is_garbled(&page) || recognised.words.len() > page.words.len() * 5 / 4 => {
+                let mut merged = Page { hidden: page.hidden, ..recognised };
+                merged.forget_hidden_copies();
+                self.pages.push(merged);
+            }
+            // OCR saw no more than the page's own few words, and those are exact.
+            Ok(_) => self.add(page),
+        }
         Ok(())
+    }
+
+    fn obstacle_to_ocr(&self) -> Option<&'static str> {
+        if !self.options.ocr {
+            return Some("OCR is off; set CROSSFOOT_OCR=auto to read it.");
+        }
+        ocr::languages()
+            .is_none()
+            .then_some("Install tesseract to read it: `apt install tesseract-ocr` or `brew install tesseract`.")
+    }
+
+    fn add_unread(&mut self, page: Page, code: FindingCode, remedy: &str) {
+        let problem = if is_garbled(&page) { "has text that does not decode" } else { "is a picture, not text" };
+        self.findings.push((page.number, Finding::review(code, format!("Page {} {problem}. {remedy}", page.number))));
+        self.pages.push(page);
     }
 }
 
@@ -113,7 +121,7 @@ fn image_share(page: &Page) -> f32 {
 fn looks_scanned(page: &Page, outlined: bool) -> bool {
     match page.words.len() {
         0 => outlined || !page.images.is_empty(),
-        words => words <= MOST_WORDS_ON_SCAN && page.source == TextSource::Embedded && image_share(page) > 0.4,
+        words => words <= MOST_WORDS_ON_SCAN && page.source == TextSource::Embedded && image_share(page) > SCAN_SHARE,
     }
 }
 

@@ -10,11 +10,7 @@ pub fn check_size(length: u64, limits: &Limits) -> Result<()> {
             "The file is empty.",
             "Check the download or export, and send the file again.",
         )),
-        _ if length > limits.file_bytes => Err(Error::new(
-            Code::LimitExceeded,
-            format!("The file is larger than {} MB, which is the limit.", limits.file_bytes >> 20),
-            "Split or compress the file, or raise CROSSFOOT_MAX_FILE_MB.",
-        )),
+        _ if length > limits.file_bytes => Err(limits.file_too_large()),
         _ => Ok(()),
     }
 }

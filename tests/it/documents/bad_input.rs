@@ -22,7 +22,13 @@ fn assert_refused(bytes: &[u8], settings: &[(&str, &str)], code: &str, says: &st
 fn encrypted(password: &str) -> Vec<u8> {
     let mut document = Pdf::new().build(&[&invoice()]);
     document.trailer.set("ID", vec![Object::string_literal("0123456789abcdef"); 2]);
-    let version = EncryptionVersion::V2 { document: &document, owner_password: "owner", user_password: password, key_length: 128, permissions: Permissions::all() };
+    let version = EncryptionVersion::V2 {
+        document: &document,
+        owner_password: "owner",
+        user_password: password,
+        key_length: 128,
+        permissions: Permissions::all(),
+    };
     let state = EncryptionState::try_from(version).unwrap();
     document.encrypt(&state).unwrap();
     save(document)
@@ -92,7 +98,12 @@ fn a_lost_page_is_refused_and_lost_content_is_held() {
 fn each_limit_is_named() {
     let large = [pdf(&invoice()), vec![b' '; 1 << 20]].concat();
     assert_refused(&large, &[("CROSSFOOT_MAX_FILE_MB", "1")], "limit_exceeded", "CROSSFOOT_MAX_FILE_MB");
-    assert_refused(&Pdf::new().bytes(&["", "", ""]), &[("CROSSFOOT_MAX_PAGES", "2")], "limit_exceeded", "CROSSFOOT_MAX_PAGES");
+    assert_refused(
+        &Pdf::new().bytes(&["", "", ""]),
+        &[("CROSSFOOT_MAX_PAGES", "2")],
+        "limit_exceeded",
+        "CROSSFOOT_MAX_PAGES",
+    );
 }
 
 #[test]
@@ -128,7 +139,10 @@ fn a_blank_page_warns_and_an_unread_one_holds() {
     let garbage = format!("BT /U 10 Tf 50 700 Td ({}) Tj ET", "QQQQ ".repeat(10));
     let outlines = "50 700 m 52 710 56 710 58 700 c f ".repeat(200);
     let files = ["", "600 0 0 800 0 0 cm /Scan Do", &outlines, &garbage].map(|second| {
-        Pdf::new().image("Scan", &plain_image(50, 90), None).remapped_font(&[('Q', "\u{1}")]).bytes(&[&invoice(), second])
+        Pdf::new()
+            .image("Scan", &plain_image(50, 90), None)
+            .remapped_font(&[('Q', "\u{1}")])
+            .bytes(&[&invoice(), second])
     });
     let readings = extract(&files.each_ref().map(Vec::as_slice), &[("CROSSFOOT_OCR", "off")]);
     assert_eq!(readings[0]["verdict"], "valid");

@@ -18,7 +18,9 @@ pub fn text(x: u32, y: u32, words: &str) -> String {
 
 /// One line of text for each row, with its cells at `columns`.
 pub fn rows(top: u32, pitch: u32, columns: &[u32], rows: &[&[&str]]) -> String {
-    let row = |(index, cells): (u32, &&[&str])| -> String { columns.iter().zip(*cells).map(|(&x, cell)| text(x, top - index * pitch, cell)).collect() };
+    let row = |(index, cells): (u32, &&[&str])| -> String {
+        columns.iter().zip(*cells).map(|(&x, cell)| text(x, top - index * pitch, cell)).collect()
+    };
     (0..).zip(rows).map(row).collect()
 }
 
@@ -27,13 +29,23 @@ pub fn invoice() -> String {
     [
         rows(750, 14, &[50], &[&["Heron Paper Ltd"], &["8 Quay Street, Exampleton"]]),
         "BT /B 18 Tf 380 750 Td (INVOICE) Tj ET\n".to_owned(),
-        rows(720, 14, &[380, 470], &[&["Invoice number:", "HP-2041"], &["Invoice date:", "21 March 2026"], &["Currency:", "EUR"]]),
+        rows(
+            720,
+            14,
+            &[380, 470],
+            &[&["Invoice number:", "HP-2041"], &["Invoice date:", "21 March 2026"], &["Currency:", "EUR"]],
+        ),
         rows(680, 14, &[50], &[&["Bill to"], &["Lakeside Works Ltd"]]),
-        rows(600, 20, &[50, 300, 380, 470], &[
-            &["Description", "Quantity", "Unit price", "Amount"],
-            &["Copy paper", "4", "25.00", "100.00"],
-            &["Envelopes", "3", "50.00", "150.00"],
-        ]),
+        rows(
+            600,
+            20,
+            &[50, 300, 380, 470],
+            &[
+                &["Description", "Quantity", "Unit price", "Amount"],
+                &["Copy paper", "4", "25.00", "100.00"],
+                &["Envelopes", "3", "50.00", "150.00"],
+            ],
+        ),
         rows(520, 16, &[380, 470], &[&["Subtotal", "250.00"], &["VAT 20%", "50.00"], &["Total", "300.00"]]),
     ]
     .concat()
@@ -81,7 +93,10 @@ impl Pdf {
             format!("<{:02x}> <{meant}>\n", u32::from(shown))
         };
         let entries: String = meanings.iter().map(entry).collect();
-        let map = format!("1 begincodespacerange <00> <ff> endcodespacerange {} beginbfchar\n{entries}endbfchar", meanings.len());
+        let map = format!(
+            "1 begincodespacerange <00> <ff> endcodespacerange {} beginbfchar\n{entries}endbfchar",
+            meanings.len()
+        );
         let mut font = standard_font("Helvetica");
         font.set("ToUnicode", self.stream(Dictionary::new(), map));
         self.font("U", font)

@@ -60,7 +60,8 @@ fn each_way_of_hiding_is_named() {
 
 #[test]
 fn a_hidden_amount_holds_an_invoice_that_is_otherwise_valid() {
-    let files: Vec<Vec<u8>> = concealments().iter().map(|(drawing, _)| with_claim(drawing)).chain([with_claim("")]).collect();
+    let files: Vec<Vec<u8>> =
+        concealments().iter().map(|(drawing, _)| with_claim(drawing)).chain([with_claim("")]).collect();
     let mut readings = extract(&files.iter().map(Vec::as_slice).collect::<Vec<_>>(), &[]);
     assert_eq!(readings.pop().unwrap()["verdict"], "valid");
     for reading in readings {

@@ -33,7 +33,8 @@ fn extract(files: &[&[u8]], settings: &[(&str, &str)]) -> Vec<Value> {
         command.arg(path);
     }
     let output = command.output().unwrap();
-    let lines: Vec<Value> = String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let lines: Vec<Value> =
+        String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(lines.len(), files.len(), "{}", String::from_utf8_lossy(&output.stderr));
     lines
 }

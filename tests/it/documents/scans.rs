@@ -37,7 +37,11 @@ fn tiff(pages: &[GrayImage]) -> Vec<u8> {
 fn assert_read(reading: &Value) {
     let invoice = &reading["invoice"];
     assert_eq!(reading["extractor"], "ocr", "{reading}");
-    assert_eq!([&invoice["invoice_number"], &invoice["total"], &invoice["lines"][1]["quantity"]], ["HP-2041", "300.00", "3"], "{reading}");
+    assert_eq!(
+        [&invoice["invoice_number"], &invoice["total"], &invoice["lines"][1]["quantity"]],
+        ["HP-2041", "300.00", "3"],
+        "{reading}"
+    );
 }
 
 #[test]
@@ -72,8 +76,13 @@ fn a_scan_is_read_however_it_lies() {
 #[ignore = "needs tesseract"]
 fn a_ruled_table_with_an_inverted_heading_is_read() {
     let grid = "45 554 500 60 re 45 574 500 20 re 295 554 80 60 re 465 554 80 60 re S 0.2 g 45 594 500 20 re f 0 g ";
-    let white_heading: String = invoice().lines().map(|line| if line.contains(" 600 Td") { format!("1 g {line} 0 g\n") } else { format!("{line}\n") }).collect();
-    let scan = Pdf::new().image("Scan", &picture(&(grid.to_owned() + &white_heading)), None).bytes(&["600 0 0 800 0 0 cm /Scan Do"]);
+    let white_heading: String = invoice()
+        .lines()
+        .map(|line| if line.contains(" 600 Td") { format!("1 g {line} 0 g\n") } else { format!("{line}\n") })
+        .collect();
+    let scan = Pdf::new()
+        .image("Scan", &picture(&(grid.to_owned() + &white_heading)), None)
+        .bytes(&["600 0 0 800 0 0 cm /Scan Do"]);
     assert_read(&extract(&[&scan], &[])[0]);
 }
 

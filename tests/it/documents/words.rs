@@ -30,14 +30,24 @@ fn spaces_come_from_gaps_and_not_from_kerning() {
 
 #[test]
 fn typographic_characters_become_plain_ones() {
-    let meanings = [('F', "\u{fb01}"), ('E', "e\u{301}"), ('Z', "0\u{200b}"), ('-', "\u{ad}"), ('_', "\u{202f}"), ('M', "\u{2212}"), ('Q', "\u{1}")];
-    let bytes = Pdf::new().remapped_font(&meanings).bytes(&["BT /U 10 Tf 50 700 Td (Fle cafE 1Z5 A-7 1_200 M3 4Q) Tj ET"]);
+    let meanings = [
+        ('F', "\u{fb01}"),
+        ('E', "e\u{301}"),
+        ('Z', "0\u{200b}"),
+        ('-', "\u{ad}"),
+        ('_', "\u{202f}"),
+        ('M', "\u{2212}"),
+        ('Q', "\u{1}"),
+    ];
+    let bytes =
+        Pdf::new().remapped_font(&meanings).bytes(&["BT /U 10 Tf 50 700 Td (Fle cafE 1Z5 A-7 1_200 M3 4Q) Tj ET"]);
     assert_eq!(texts(&page(&bytes)), ["file", "café", "105", "A-7", "1", "200", "-3", "4\u{fffd}"]);
 }
 
 #[test]
 fn replacement_text_speaks_only_for_glyphs_without_a_meaning() {
-    let content = "BT /U 10 Tf 50 700 Td /Span <</ActualText (9)>> BDC (1) Tj EMC /Span <</ActualText (:)>> BDC (Q) Tj EMC ET";
+    let content =
+        "BT /U 10 Tf 50 700 Td /Span <</ActualText (9)>> BDC (1) Tj EMC /Span <</ActualText (:)>> BDC (Q) Tj EMC ET";
     assert_eq!(texts(&page(&Pdf::new().remapped_font(&[('Q', "\u{e001}")]).bytes(&[content]))), ["1:"]);
 }
 
@@ -78,7 +88,11 @@ fn a_word_has_the_same_box_however_it_is_placed() {
         ("upside down", with("Rotate", 180.into()).bytes(&[&text(50, 700, "Total")])),
     ] {
         let word = page(&bytes).words.remove(0);
-        assert_eq!((<[f64; 4]>::from(word.rect), word.size.round(), word.upright), ([50.0, 92.0, 72.2, 102.0], 10.0, true), "{way}");
+        assert_eq!(
+            (<[f64; 4]>::from(word.rect), word.size.round(), word.upright),
+            ([50.0, 92.0, 72.2, 102.0], 10.0, true),
+            "{way}"
+        );
     }
 }
 
@@ -105,7 +119,8 @@ fn a_watermark_is_not_upright() {
 fn form_fields_are_read_with_or_without_an_appearance() {
     let mut pdf = Pdf::new();
     let field = |y: i32, value: &str| dictionary! { "Subtype" => "Widget", "Rect" => numbers(&[50, y, 150, y + 14]), "V" => Object::string_literal(value) };
-    let appearance = pdf.stream(dictionary! { "Subtype" => "Form", "BBox" => numbers(&[0, 0, 100, 14]) }, text(2, 3, "shown"));
+    let appearance =
+        pdf.stream(dictionary! { "Subtype" => "Form", "BBox" => numbers(&[0, 0, 100, 14]) }, text(2, 3, "shown"));
     let (mut drawn, mut switched_off) = (field(700, "stored"), field(660, "off"));
     drawn.set("AP", dictionary! { "N" => appearance });
     switched_off.set("F", 2);
@@ -115,7 +130,9 @@ fn form_fields_are_read_with_or_without_an_appearance() {
 
 #[test]
 fn rules_come_from_strokes_and_boxes_that_show() {
-    let page = page(&pdf("50 700 m 250 700 l S 50 600 200 1 re f 0.9 g 50 500 200 20 re f 1 g 50 400 200 20 re f 0 0 m 90 90 l S"));
+    let page = page(&pdf(
+        "50 700 m 250 700 l S 50 600 200 1 re f 0.9 g 50 500 200 20 re f 1 g 50 400 200 20 re f 0 0 m 90 90 l S",
+    ));
     assert_eq!(page.rules.len(), 1 + 1 + 4);
 }
 
@@ -126,10 +143,14 @@ fn xml_attachments_are_found_once_in_either_place() {
         let stream = pdf.stream(Dictionary::new(), name);
         dictionary! { "F" => Object::string_literal(name), "EF" => dictionary! { "F" => stream } }.into()
     };
-    let (both, associated, named, other) = (attach("both.xml"), attach("af.xml"), attach("named.XML"), attach("photo.png"));
+    let (both, associated, named, other) =
+        (attach("both.xml"), attach("af.xml"), attach("named.XML"), attach("photo.png"));
     let leaf = dictionary! { "Names" => [both.clone(), named, other].into_iter().flat_map(|file| [Object::string_literal("key"), file]).collect::<Vec<_>>() };
     pdf.catalog.set("Names", dictionary! { "EmbeddedFiles" => dictionary! { "Kids" => vec![leaf.into()] } });
     pdf.catalog.set("AF", vec![both, associated]);
     let found = PdfFile::open(&pdf.bytes(&[""]), &Limits::default()).unwrap().xml_attachments();
-    assert_eq!(found.iter().map(|file| &file.bytes[..]).collect::<Vec<_>>(), [&b"both.xml"[..], b"af.xml", b"named.XML"]);
+    assert_eq!(
+        found.iter().map(|file| &file.bytes[..]).collect::<Vec<_>>(),
+        [&b"both.xml"[..], b"af.xml", b"named.XML"]
+    );
 }
