@@ -3,6 +3,7 @@
 mod access;
 mod cli;
 mod clients;
+mod documents;
 mod einvoice;
 mod generated;
 mod generator;
