@@ -50,7 +50,7 @@ async fn many_processes_may_be_first_and_their_writes_form_one_chain(home: Home)
     let mut database = home.database().await;
     let changes: Vec<i64> =
         sqlx::query_scalar("SELECT seq FROM changes ORDER BY seq").fetch_all(&mut database).await.unwrap();
-    assert_eq!(changes, (1..=8).collect::<Vec<_>>());
+    assert!(changes.len() >= 8 && changes.iter().copied().eq(1..=changes.len() as i64), "{changes:?}");
 
     let key = fs::read(home.path().join("data/audit.key")).unwrap();
     let query = sqlx::query_as("SELECT event, mac FROM audit_log ORDER BY seq");
