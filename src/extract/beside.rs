@@ -146,7 +146,7 @@ impl<'a> Captioned<'a> {
 
     pub fn below(&self) -> Option<Beside<'a>> {
         let own = if self.own_cell().captions(HEADER).count() > 1 { self.rect() } else { self.own_cell().rect };
-        let reach = own.bottom + 2.4 * own.height();
+        let reach = own.bottom + 4.0 * own.height();
         let under = self
             .rows
             .iter()
@@ -168,7 +168,7 @@ impl<'a> Captioned<'a> {
             .min((cell.rect.center_x() - own.center_x()).abs())
             < own.height();
         let gap = (cell.rect.top - own.bottom) / own.height().max(1.0);
-        let closeness = if is_aligned { 0.85 } else { 0.7 } - 0.04 * gap.max(0.0);
+        let closeness = if is_aligned { 0.85 } else { 0.7 } - 0.04 * gap.max(0.0).powi(2).min(8.0);
         (!is_caption(cell))
             .then_some(Beside {
                 tokens: past_punctuation(&cell.tokens[first..]),

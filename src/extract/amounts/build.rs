@@ -158,7 +158,8 @@ fn settle(built: &mut Built, sheet: &Sheet, plan: &Plan) {
             Class::Previous => figure.value,
             Class::Rounding if after.contains(&index) => figure.value,
             Class::Discount if after.contains(&index) && !figure.label.tags.has(Tag::Included) => lowers,
-            Class::Unknown | Class::Charge if after.contains(&index) && figure.value.is_sign_negative() => figure.value,
+            Class::Unknown if after.contains(&index) => lowers,
+            Class::Charge if after.contains(&index) && figure.value.is_sign_negative() => figure.value,
             _ => return None,
         };
         Some((index, value))
@@ -189,7 +190,11 @@ fn settle(built: &mut Built, sheet: &Sheet, plan: &Plan) {
         let mut here: Vec<_> = possible
             .iter()
             .copied()
-            .filter(|(index, _)| after.contains(index) && (figures[*index].class().is_settlement() || !dues.is_empty()))
+            .filter(|(index, _)| {
+                after.contains(index)
+                    && (figures[*index].class().is_settlement()
+                        || !dues.is_empty() && figures[*index].class() != Class::Unknown)
+            })
             .collect();
         here.dedup_by_key(|(_, value)| *value);
         here

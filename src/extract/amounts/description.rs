@@ -5,7 +5,8 @@ use std::ops::Range;
 use super::heading::{Head, Role};
 use super::item::Item;
 use super::table::Table;
-use crate::extract::text::{Cell, Found, Row, Spot, Token, text_of};
+use crate::extract::beside;
+use crate::extract::text::{Cell, Found, Row, Spot, Tag, Token, text_of};
 
 /// Text further than this under the row above, in line heights, belongs to something else.
 const WIDEST_GAP: f32 = 1.1;
@@ -37,6 +38,9 @@ pub fn of(rows: &[Row], tables: &[Table], items: &[&Item]) -> Vec<Texts> {
         ));
     }
     let texts = items.iter().enumerate().map(|(index, item)| {
+        if tables[item.table].is_form {
+            return of_form(rows, item);
+        }
         let limit = starts.get(index + 1).copied().unwrap_or(usize::MAX).min(item.notes.end).min(item.row + MOST_ROWS);
         let end = (item.row + 1..limit)
             .find(|row| rows[row - 1].gap_to(&rows[*row]) > WIDEST_GAP)
@@ -137,4 +141,17 @@ fn spills_over(cell: &Cell, heads: &[Head]) -> bool {
     cell.words() >= 2
         && matches!(role_of(cell, heads), Some(Role::Position | Role::Code | Role::Date | Role::Quantity))
         && heads.iter().any(|head| head.role == Role::Description && head.rect.right > cell.rect.left)
+}
+
+/// In a form, the description has a caption of its own near the figures.
+fn of_form(rows: &[Row], item: &Item) -> Texts {
+    let near = [item.row..item.notes.end, item.row.saturating_sub(MOST_ROWS)..item.row];
+    let captions = near.into_iter().flat_map(|span| beside::captions(&rows[span], Tag::Description.into()));
+    let value = captions
+        .filter(|captioned| captioned.own_cell().share(Tag::Description.into()) > 0.9)
+        .find_map(|captioned| captioned.right());
+    Texts {
+        description: value.map(|value| Found::new(text_of(value.tokens), rows[item.row].page, value.tokens)),
+        ..Texts::default()
+    }
 }

@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use rust_decimal::{Decimal, dec};
 
+use super::heading::Head;
 use super::label::{Class, Label};
+use super::table::place;
 use crate::domain::Rect;
 use crate::extract::text::{Cell, FIELDS, Number, Row, SUMS, Sign, Spot, Tag, Tags};
 use crate::validate::percent_of;
@@ -54,24 +56,29 @@ pub struct Figures {
     pub lone_rate: Option<Decimal>,
 }
 
-pub fn find(rows: &[Row]) -> Figures {
-    let mut figures = Figures::default();
-    for index in (0..rows.len()).filter(|index| rows[*index].tokens().any(|token| token.number().is_some())) {
-        let start = figures.all.len();
-        groups(rows, index).into_iter().for_each(|group| read_group(rows, index, group, &mut figures));
-        figures.all[start..].sort_by_key(|figure| figure.spot);
+impl Figures {
+    /// Adds the figures of the next row, and returns them. `heads` is the heading in force.
+    pub fn read_row(&mut self, rows: &[Row], row: usize, heads: &[Head]) -> &mut [Figure] {
+        let start = self.all.len();
+        groups(rows, row).into_iter().for_each(|group| read_group(rows, row, heads, group, self));
+        self.all[start..].sort_by_key(|figure| figure.spot);
+        &mut self.all[start..]
     }
-    // "Including VAT" captions either the total or the tax in it.
-    let largest = figures.all.iter().filter(|figure| figure.class().is_sum()).map(|figure| figure.value.abs()).max();
-    for figure in
-        figures.all.iter_mut().filter(|figure| figure.class() == Class::GrandTotal && !figure.label.says_total())
-    {
-        let mentions_tax = figure.label.words > 1 && figure.label.tags.has(Tag::Gross) && !figure.in_column;
-        if mentions_tax && Some(figure.value.abs() * dec!(4)) <= largest {
-            (figure.label.class, figure.label.tags) = (Class::Tax, Tags::of(&[Tag::Tax, Tag::Included]));
+
+    /// "Including VAT" captions either the total or the tax in it. Its size tells which.
+    pub fn find_included_taxes(&mut self) {
+        let largest = self.all.iter().filter(|figure| figure.class().is_sum()).map(|figure| figure.value.abs()).max();
+        for figure in
+            self.all.iter_mut().filter(|figure| figure.class() == Class::GrandTotal && !figure.label.says_total())
+        {
+            let mentions_tax = figure.label.words > 1
+                && figure.label.tags.has(Tag::Gross)
+                && (!figure.in_column || figure.rate.is_some());
+            if mentions_tax && Some(figure.value.abs() * dec!(4)) <= largest {
+                (figure.label.class, figure.label.tags) = (Class::Tax, Tags::of(&[Tag::Tax, Tag::Included]));
+            }
         }
     }
-    figures
 }
 
 fn groups(rows: &[Row], row: usize) -> Vec<Group<'_>> {
@@ -89,7 +96,19 @@ fn groups(rows: &[Row], row: usize) -> Vec<Group<'_>> {
             let words = span.iter().filter(|token| token.is_word()).count();
             let captioned = cell.captions(SUMS).any(|caption| (from..end).contains(&caption.tokens.start));
             let group = groups.last_mut().expect("never empty");
-            let is_code = words == 1 && span.iter().all(|token| token.text.len() <= 3);
+            let is_unit = words == 1 && (from > 0 || span[0].number().is_some()) && cell.mentions(Tag::Measure);
+            let is_code =
+                is_unit || words == 1 && span.iter().all(|token| token.text.len() <= 3 || token.number().is_some());
+            // In the row of a discount or charge, a cell such as "19% VAT" only says how that is taxed.
+            let is_tax_note = number.is_none()
+                && from == 0
+                && cell.share(Tags::of(&[Tag::Tax, Tag::Percent])) > 0.7
+                && cell.mentions(Tag::Tax)
+                && span.iter().any(|token| token.number().is_some_and(Number::is_percent))
+                && matches!(Label::of(&group.label), Label { class: Class::Discount | Class::Charge, opens: true, .. });
+            if is_tax_note {
+                continue;
+            }
             if words > 0
                 && !group.numbers.is_empty()
                 && (captioned && number.is_some() || from == 0 && (captioned || !is_code))
@@ -99,7 +118,7 @@ fn groups(rows: &[Row], row: usize) -> Vec<Group<'_>> {
                 group.in_sentence = true;
             }
             let group = groups.last_mut().expect("never empty");
-            if words > 0 && group.numbers.is_empty() {
+            if words > 0 && group.numbers.is_empty() && (!is_unit || group.label.is_empty()) {
                 group.label.push((cell, from..end));
             }
             group.rates.extend(
@@ -126,11 +145,13 @@ fn is_value(cell: &Cell, index: usize, number: Number) -> bool {
         let before = &cell.tokens[..index];
         before.iter().all(|token| !token.is_word()) || before[index - 1].text.ends_with(':')
     };
-    number.is_money()
+    let is_measure =
+        number.currency.is_none() && cell.captions(Tag::Measure.into()).any(|unit| unit.tokens.start == index + 1);
+    !is_measure && number.is_money()
         || number.may_be_money() && number.value.abs() < dec!(1_000_000_000) && ends_cell && after_caption()
 }
 
-fn read_group(rows: &[Row], row: usize, group: Group, figures: &mut Figures) {
+fn read_group(rows: &[Row], row: usize, heads: &[Head], group: Group, figures: &mut Figures) {
     let mut label = nearest_label(&group.label);
     let Some(&(last_spot, last)) = group.numbers.last() else {
         if label.class == Class::Tax && label.is_pure() && group.rates.len() == 1 {
@@ -144,7 +165,7 @@ fn read_group(rows: &[Row], row: usize, group: Group, figures: &mut Figures) {
         spot,
         rect: spot.token(rows).rect,
         currency: number.currency,
-        rate: group.rates.last().copied(),
+        rate: if in_column { label.rate } else { label.rate.or(group.rates.last().copied()) },
         base: None,
         loose: loose || !number.is_money(),
         in_column,
@@ -155,6 +176,13 @@ fn read_group(rows: &[Row], row: usize, group: Group, figures: &mut Figures) {
     }
 
     if group.numbers.len() == 1 {
+        // In "VAT 20% on 50.00" with the tax beneath, the amount is the base.
+        if rows[row].cells[last_spot.cell].captions(Tag::ChargedOn.into()).any(|on| on.tokens.end == last_spot.token)
+            && label.class == Class::Tax
+            && label.rate.is_some()
+        {
+            return;
+        }
         if label.class == Class::Unknown && last.is_money() {
             label = inherited_label(rows, row, &group, last_spot).unwrap_or(label);
         }
@@ -171,12 +199,35 @@ fn read_group(rows: &[Row], row: usize, group: Group, figures: &mut Figures) {
     }
 
     let is_total_row = label.class.is_sum() && label.opens;
-    let reach = if is_total_row || label.class == Class::Tax || label.words <= 1 { 60 } else { 8 };
-    let mut columns: Vec<Label> = group
-        .numbers
+    let lists_items = heads
         .iter()
-        .map(|(spot, _)| label_above(rows, row, spot.token(rows).rect, reach).unwrap_or_default())
-        .collect();
+        .any(|head| matches!(head.role, super::heading::Role::Description | super::heading::Role::Quantity));
+    let placed = if is_total_row || !lists_items { place(rows, row, heads) } else { Vec::new() };
+    let column = |spot: Spot| {
+        if rows[row].cells[spot.cell].words() > 1 {
+            return None;
+        }
+        let previous_row = figures
+            .all
+            .iter()
+            .rev()
+            .skip_while(|figure| figure.spot.row == row)
+            .take_while(|figure| figure.spot.row + 1 == row);
+        let mut over = previous_row.filter(|figure| {
+            figure.in_column && label.words == 0 && (figure.rect.right - spot.token(rows).rect.right).abs() < 2.0
+        });
+        if let Some(figure) = over.next() {
+            return Some(Label { rate: None, ..figure.label.clone() });
+        }
+        let above = label_above(rows, row, spot.token(rows).rect, 8);
+        let headed = placed.iter().find(|(_, own)| *own == spot).map(|(head, _)| Label::of_head(&heads[*head]));
+        if lists_items && !is_total_row {
+            above
+        } else {
+            headed.filter(|label| lists_items || label.class != Class::Unknown).or(above)
+        }
+    };
+    let mut columns: Vec<Label> = group.numbers.iter().map(|(spot, _)| column(*spot).unwrap_or_default()).collect();
     let says = |column: &Label, tags: &[Tag]| column.tags.has_any(tags);
     let about_tax = label.class == Class::Tax
         || (label.class == Class::Unknown || is_total_row) && columns.iter().any(|column| column.class == Class::Tax);
@@ -188,8 +239,8 @@ fn read_group(rows: &[Row], row: usize, group: Group, figures: &mut Figures) {
 
     let mut taken = vec![false; group.numbers.len()];
     if about_tax {
-        let mut taxes = taxes_by_arithmetic(&group);
-        if taxes.is_empty() && !is_total_row {
+        let mut taxes = taxes_by_arithmetic(&group, &columns);
+        if taxes.is_empty() && !is_total_row && columns.iter().all(|column| column.rate.is_none()) {
             taxes.extend(tax_by_captions(&group, &columns, label.class == Class::Tax));
         }
         for TaxCells { rate, base, amount, rate_cell } in taxes {
@@ -201,10 +252,18 @@ fn read_group(rows: &[Row], row: usize, group: Group, figures: &mut Figures) {
             if let Some(base) = base.filter(|base| columns[*base].class != Class::Unknown) {
                 columns[base].class = Class::Net;
             }
+            let gross = base_cell.map(|(base, _)| base + group.numbers[amount].1.value).filter(|_| !is_total_row);
+            if let Some(gross) = (amount + 1..columns.len())
+                .find(|index| Some(group.numbers[*index].1.value) == gross && !columns[*index].class.is_sum())
+            {
+                columns[gross] = Label { class: Class::Total, purity: 1.0, opens: true, ..Label::default() };
+            }
         }
     }
     let own = is_total_row.then(|| {
-        let is_own = |column: &Label| column.class != Class::Tax && !says(column, &[Tag::CreditColumn]);
+        let is_own = |column: &Label| {
+            !matches!(column.class, Class::Tax | Class::Paid) && !says(column, &[Tag::CreditColumn, Tag::Quantity])
+        };
         (0..columns.len()).rfind(|index| !taken[*index] && is_own(&columns[*index]))
     });
     for (index, mut column) in columns.into_iter().enumerate().filter(|(index, _)| !taken[*index]) {
@@ -217,7 +276,7 @@ fn read_group(rows: &[Row], row: usize, group: Group, figures: &mut Figures) {
             }
             let uncertain = is_total_row && !matches!(column.class, Class::Net | Class::Tax);
             let in_column = figure(column, number, true);
-            figures.all.push(Figure { rate: None, loose: in_column.loose || uncertain, ..in_column });
+            figures.all.push(Figure { loose: in_column.loose || uncertain, ..in_column });
         }
     }
 }
@@ -279,7 +338,10 @@ fn label_above(rows: &[Row], row: usize, rect: Rect, reach: usize) -> Option<Lab
         if nearness(&cell) < -rect.height() * if above.cells.len() > 2 && parts.is_empty() { 2.0 } else { 0.0 } {
             continue;
         }
-        if cell.tokens.iter().any(|token| token.number().is_some_and(|number| !number.is_percent()))
+        let names_its_base = cell.mentions(Tag::ChargedOn)
+            && cell.mentions(Tag::Tax)
+            && cell.tokens.iter().any(|token| token.number().is_some_and(Number::is_percent));
+        if !names_its_base && cell.tokens.iter().any(|token| token.number().is_some_and(|number| !number.is_percent()))
             || cell.letters(0..cell.tokens.len()) == 0
         {
             if !parts.is_empty() || reach <= 3 {
@@ -311,20 +373,26 @@ struct TaxCells {
     amount: usize,
 }
 
-fn taxes_by_arithmetic(group: &Group) -> Vec<TaxCells> {
+fn taxes_by_arithmetic(group: &Group, columns: &[Label]) -> Vec<TaxCells> {
     let values: Vec<Decimal> = group.numbers.iter().map(|(_, number)| number.value).collect();
     let bare = values.iter().enumerate().filter(|(index, value)| {
         group.rates.is_empty()
             && group.numbers[*index].1.currency.is_none()
             && (Decimal::ONE..=HIGHEST_TAX_RATE).contains(*value)
     });
-    let rates = group.rates.iter().map(|rate| (None, *rate)).chain(bare.map(|(index, rate)| (Some(index), *rate)));
+    // 7% of 16.90 is also 16.90% of 7.
+    let mut bare: Vec<_> = bare.collect();
+    bare.sort_by_key(|(index, rate)| {
+        (!columns[*index].tags.has_any(&[Tag::Percent, Tag::Rate]), rate.normalize().scale())
+    });
+    let rates =
+        group.rates.iter().map(|rate| (None, *rate)).chain(bare.into_iter().map(|(index, rate)| (Some(index), *rate)));
     let mut taxes: Vec<TaxCells> = Vec::new();
     for (rate_cell, rate) in rates.take(MOST_NUMBERS) {
         let free = |index: &usize| {
             Some(*index) != rate_cell && taxes.iter().all(|tax| tax.amount != *index && tax.rate_cell != Some(*index))
         };
-        if rate_cell.is_some_and(|cell| taxes.iter().any(|tax| tax.amount == cell)) {
+        if rate_cell.is_some_and(|cell| taxes.iter().any(|tax| tax.amount == cell || tax.base == Some(cell))) {
             continue;
         }
         let pairs = (0..values.len())

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use rust_decimal::Decimal;
+
+use super::label::percent_in;
 use crate::domain::Rect;
 use crate::extract::text::{COLUMNS, Cell, Row, SUMS, Tag, Tags};
 
@@ -43,8 +46,16 @@ pub struct Head {
     pub rect: Rect,
     pub role: Role,
     pub tags: Tags,
-    /// The heading's text, in lower case.
     pub text: String,
+    /// The percentage in a heading such as "VAT 20%".
+    pub rate: Option<Decimal>,
+}
+
+impl Head {
+    /// The head of a column that has no heading.
+    pub fn unwritten(rect: Rect, role: Role) -> Self {
+        Self { rect, role, tags: Tags::default(), text: String::new(), rate: None }
+    }
 }
 
 pub struct Heading {
@@ -60,7 +71,9 @@ pub fn at(rows: &[Row], index: usize) -> Option<Heading> {
     if !has_no_values(row) || row.cells.iter().all(|cell| cell.share(HEADING) < 0.5) {
         return None;
     }
-    let own = pieces(row);
+    let is_body = |below: &&Row| below.tokens().any(|token| token.number().is_some_and(|number| number.is_money()));
+    let body = rows[index + 1..].iter().take(6).find(is_body);
+    let own = pieces(row, body);
     let known = own.iter().filter(|head| head.role != Role::Unknown).count();
     let is_numeric = |head: &Head| matches!(head.role, Role::Amount | Role::Price | Role::Quantity | Role::Tax);
     if known < 2 || known * 3 < own.len() || !own.iter().any(is_numeric) || row.cells.len() < 2 && known < 3 {
@@ -86,7 +99,7 @@ pub fn at(rows: &[Row], index: usize) -> Option<Heading> {
         .unwrap_or(index);
     let end =
         (index + 1..rows.len().min(index + 5)).take_while(|near| belongs(*near, *near - 1)).last().unwrap_or(index) + 1;
-    let mut heads = stack(rows[start..end].iter().map(pieces).collect());
+    let mut heads = stack(rows[start..end].iter().map(|row| pieces(row, body)).collect());
 
     let has = |heads: &[Head], role| heads.iter().any(|head| head.role == role);
     if !has(&heads, Role::Description) && heads.first().is_some_and(|head| head.tags.has(Tag::Description)) {
@@ -109,14 +122,18 @@ fn has_no_values(row: &Row) -> bool {
     !row.cells.iter().any(is_value) && row.tokens().all(|token| token.date().is_none())
 }
 
-/// The headings in one row. A phrase is cut where headings touch.
-fn pieces(row: &Row) -> Vec<Head> {
+/// The headings in one row. A phrase is cut where headings touch, as the gaps or the first row of the `body` show.
+fn pieces(row: &Row, body: Option<&Row>) -> Vec<Head> {
     let mut heads = Vec::new();
     for cell in &row.cells {
         let mut start = 0;
         let mut family_so_far = None;
         for caption in cell.captions(HEADING) {
             let (at, family) = (caption.tokens.start, family(caption.tags));
+            let follows_rate = at > 0
+                && cell.tokens[at - 1].text.ends_with('%')
+                && cell.tokens[at - 1].number().is_none()
+                && family == Some(Family::Money);
             let changes_family =
                 family.is_some() && family_so_far.is_some() && family != family_so_far && family != Some(Family::Text);
             let is_joined = at > 0
@@ -127,7 +144,10 @@ fn pieces(row: &Row) -> Vec<Head> {
             if at > start
                 && starts_token
                 && !is_joined
-                && (stands_apart(cell, at) || changes_family && cell.share(HEADING) > 0.7)
+                && (stands_apart(cell, at)
+                    || follows_rate
+                    || body.is_some_and(|body| has_numbers_either_side(cell, start, at, body))
+                    || changes_family && cell.share(HEADING) > 0.7)
             {
                 heads.push(head(cell, start..at));
                 (start, family_so_far) = (at, None);
@@ -154,6 +174,20 @@ fn family(tags: Tags) -> Option<Family> {
     }
 }
 
+fn has_numbers_either_side(cell: &Cell, start: usize, at: usize, body: &Row) -> bool {
+    let numbers = || {
+        body.cells
+            .iter()
+            .filter(|cell| cell.words() <= 1)
+            .flat_map(|cell| &cell.tokens)
+            .filter(|token| token.number().is_some())
+    };
+    let (left, right) = (cell.rect_of(start..at), cell.rect_of(at..cell.tokens.len()));
+    let closes_left = |rect: Rect| rect.overlap_x(left) > 0.0 && rect.right < right.left + 0.3 * right.height();
+    let is_aligned = numbers().any(|token| closes_left(token.rect) && token.rect.right > cell.tokens[at - 1].rect.left);
+    is_aligned && numbers().any(|token| token.rect.overlap_x(right) > 0.0 && token.rect.left > left.right)
+}
+
 fn stands_apart(cell: &Cell, token: usize) -> bool {
     let (left, right) = (&cell.tokens[token - 1], &cell.tokens[token]);
     let gap = right.rect.left - left.rect.right;
@@ -170,8 +204,8 @@ fn head(cell: &Cell, tokens: Range<usize>) -> Head {
         .reduce(Tags::and)
         .filter(|_| known * 4 >= cell.letters(tokens.clone()))
         .unwrap_or_default();
-    let text = crate::extract::text::text_of(&cell.tokens[tokens.clone()]).to_lowercase();
-    Head { rect: cell.rect_of(tokens), role: role(tags), tags, text }
+    let text = crate::extract::text::text_of(&cell.tokens[tokens.clone()]);
+    Head { rate: percent_in(&cell.tokens[tokens.clone()]), rect: cell.rect_of(tokens), role: role(tags), tags, text }
 }
 
 /// Joins the rows of a heading. One that spans several below it, as "CGST" spans "Rate" and "Amount", goes into each.
@@ -216,7 +250,7 @@ fn role(tags: Tags) -> Role {
         () if tags.has(Tag::Tax) && !tags.has_any(&[Tag::Base, Tag::Net, Tag::Gross, Tag::Included]) => Role::Tax,
         () if tags.has(Tag::Discount) => Role::Discount,
         () if tags.has(Tag::Per) => Role::Per,
-        () if tags.has(Tag::Percent) => Role::Tax,
+        () if tags.has(Tag::Percent) && tags.has(Tag::Rate) => Role::Tax,
         () if tags.has(Tag::OrderedQuantity) => Role::OrderedQuantity,
         () if tags.has(Tag::Quantity) && !tags.has(Tag::Price) => Role::Quantity,
         () if tags.has(Tag::Amount) && !tags.has(Tag::Unit) => Role::Amount,

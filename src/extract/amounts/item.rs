@@ -334,7 +334,7 @@ impl Reader<'_> {
         let price = item.spots.iter().find(|(field, _)| *field == "unit_price").map(|(_, spot)| *spot);
         let price_text =
             price.map(|spot| self.rows[spot.row].cells[spot.cell].text()).unwrap_or_default().to_lowercase();
-        let heading = columns.price.map_or("", |head| &self.table.heads[head].text);
+        let heading = columns.price.map_or("", |head| &self.table.heads[head].text).to_lowercase();
         for word in heading.split(|symbol: char| !symbol.is_alphanumeric()).chain(price_text.split(['/', ' ']).skip(1))
         {
             let minor =

@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
-use crate::extract::text::{Cell, SUMS, Tag, Tags, text_of};
+use rust_decimal::Decimal;
+
+use super::heading::{Head, Role};
+use crate::extract::text::{Cell, SUMS, Tag, Tags, Token, text_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Class {
@@ -52,6 +55,8 @@ pub struct Label {
     /// Whether it starts with a caption.
     pub opens: bool,
     pub words: usize,
+    /// The last percentage in it.
+    pub rate: Option<Decimal>,
 }
 
 impl Label {
@@ -67,6 +72,7 @@ impl Label {
                 captions.push(caption.tags);
             }
             letters += cell.letters(tokens.clone());
+            label.rate = percent_in(&cell.tokens[tokens.clone()]).or(label.rate);
             label.words += cell.tokens[tokens.clone()].iter().filter(|token| token.is_word()).count();
         }
         let texts: Vec<_> = parts.iter().map(|(cell, tokens)| text_of(&cell.tokens[tokens.clone()])).collect();
@@ -74,6 +80,20 @@ impl Label {
         label.purity = known as f32 / letters.max(1) as f32;
         label.class = classify(&captions, label.tags);
         label
+    }
+
+    /// The label that a column's heading gives the amounts under it.
+    pub fn of_head(head: &Head) -> Self {
+        let class = match head.role {
+            Role::Tax => Class::Tax,
+            Role::Credit => Class::Paid,
+            Role::Amount if !head.tags.meets(SUMS.without(Tag::Charge.into())) => Class::Total,
+            Role::Amount | Role::Discount | Role::Charge | Role::Balance | Role::Unknown => {
+                classify(&[head.tags], head.tags)
+            }
+            _ => Class::Unknown,
+        };
+        Self { class, text: head.text.clone(), tags: head.tags, purity: 1.0, opens: true, words: 1, rate: head.rate }
     }
 
     pub fn is_pure(&self) -> bool {
@@ -84,6 +104,10 @@ impl Label {
     pub fn says_total(&self) -> bool {
         self.tags.has_any(&[Tag::Total, Tag::Subtotal, Tag::GrandTotal])
     }
+}
+
+pub fn percent_in(tokens: &[Token]) -> Option<Decimal> {
+    tokens.iter().filter_map(Token::number).rfind(|number| number.is_percent()).map(|number| number.value)
 }
 
 fn classify(captions: &[Tags], all: Tags) -> Class {
@@ -97,8 +121,8 @@ fn classify(captions: &[Tags], all: Tags) -> Class {
     ];
     let decisive = [
         (Tag::Aside, Class::Aside),
-        (Tag::Carried, Class::Carried),
         (Tag::Previous, Class::Previous),
+        (Tag::Carried, Class::Carried),
         (Tag::Withholding, Class::Withholding),
     ];
     if let Some((_, class)) = decisive.into_iter().find(|(tag, _)| all.has(*tag)) {

@@ -33,7 +33,7 @@ fn unsigned(values: impl IntoIterator<Item = Decimal>) -> HashSet<Decimal> {
     values.into_iter().map(|value| value.abs()).collect()
 }
 
-fn running(start: Decimal, values: impl IntoIterator<Item = Decimal>) -> impl Iterator<Item = Decimal> {
+pub fn running(start: Decimal, values: impl IntoIterator<Item = Decimal>) -> impl Iterator<Item = Decimal> {
     values.into_iter().scan(start, |sum, value| {
         *sum += value;
         Some(*sum)
@@ -201,6 +201,7 @@ impl Auditor<'_> {
                         && invoice.amount_due.is_some()
                         && figure.spot < self.sheet.figures[self.plan.total].spot
             }
+            _ if figure.loose => known.has_any(value),
             Class::Tax => known.taxes.contains(&value),
             Class::Discount | Class::Rounding => known.adjustments.contains(&value),
             Class::Charge => {

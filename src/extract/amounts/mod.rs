@@ -7,6 +7,7 @@
 mod build;
 mod description;
 mod figure;
+mod form;
 mod heading;
 mod item;
 mod label;
@@ -27,7 +28,7 @@ use plan::{CONTRADICTION, Plan};
 use rust_decimal::Decimal;
 use table::Table;
 
-use super::text::{Row, Sign};
+use super::text::{Row, Sign, Tag};
 use crate::domain::{Draft, Evidence, Extractor, Finding, FindingCode, Invoice, Severity};
 use crate::validate;
 
@@ -51,9 +52,19 @@ pub struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     fn of(rows: &'a [Row], header: Invoice) -> Self {
-        let figure::Figures { all: mut figures, lone_rate } = figure::find(rows);
-        let tables = table::scan(rows, &mut figures);
+        let (tables, figure::Figures { all: mut figures, lone_rate }) = table::scan(rows);
         let runs = item::runs(rows, &tables, &figures, header.currency.map_or(2, |currency| currency.decimals()));
+        // "Balance brought forward" is an earlier bill's, unless it is the sum of the lines so far.
+        let so_far: HashSet<Decimal> = leftovers::running(
+            Decimal::ZERO,
+            runs.iter().flatten().filter(|item| tables[item.table].headed).map(|item| item.amount),
+        )
+        .collect();
+        for figure in
+            figures.iter_mut().filter(|figure| figure.label.tags.has(Tag::Carried) && so_far.contains(&figure.value))
+        {
+            figure.label.class = Class::Carried;
+        }
         // Sums repeated in a second currency are for information.
         if let Some(own) = header.currency.map(Sign::Exactly) {
             figures.retain(|figure| figure.currency.is_none_or(|sign| sign.agrees_with(own)));

@@ -58,7 +58,16 @@ pub fn totals(sheet: &Sheet) -> Vec<(usize, f32)> {
             Class::Paid if figure.label.says_total() || figure.label.words > 1 && figure.label.is_pure() => 3.5,
             _ => return None,
         };
+        let later = sheet.figures[sheet.figures.partition_point(|other| other.spot <= figure.spot)..].iter().take(8);
+        let is_outranked = class >= 3.0
+            && later.into_iter().any(|other| {
+                matches!(other.class(), Class::Total | Class::GrandTotal)
+                    && other.label.is_pure()
+                    && !other.loose
+                    && !other.in_column
+            });
         let doubts = [
+            (is_outranked, CONTRADICTION),
             (figure.loose && has_decimals, 2.0),
             (!figure.label.is_pure(), 0.5),
             (!figure.label.opens, 1.0),
@@ -184,10 +193,10 @@ fn addend(figure: &Figure, start: Decimal) -> Option<Decimal> {
 
 /// The largest choice among `possible` that comes to `gap`. An amount whose caption gives no sign may take either.
 pub fn fit(figures: &[Figure], possible: &[(usize, Decimal)], gap: Decimal) -> Option<Vec<(usize, Decimal)>> {
-    let unsigned = |index: usize| {
-        matches!(figures[index].class(), Class::Unknown | Class::Rounding) && figures[index].value.is_sign_positive()
+    let is_unsigned = |(index, value): (usize, Decimal)| {
+        matches!(figures[index].class(), Class::Unknown | Class::Rounding) && value.is_sign_positive()
     };
-    let flips = [None].into_iter().chain((0..possible.len()).filter(|at| unsigned(possible[*at].0)).map(Some));
+    let flips = [None].into_iter().chain((0..possible.len()).filter(|at| is_unsigned(possible[*at])).map(Some));
     let mut sums = vec![Decimal::ZERO];
     for (_, value) in possible {
         sums.extend_from_within(..);

@@ -2,13 +2,14 @@
 //!
 //! It decides nothing final: a run of rows is only a candidate until the sums show which runs are the invoice's lines.
 
-use std::ops::Range;
+use rust_decimal::Decimal;
 
-use super::figure::{Figure, MOST_NUMBERS};
+use super::figure::{Figure, Figures, MOST_NUMBERS};
+use super::form;
 use super::heading::{self, Head, Role};
-use super::label::Class;
+use super::label::{Class, Label};
 use crate::domain::Rect;
-use crate::extract::text::{Cell, Number, Row, Spot, Tags};
+use crate::extract::text::{Cell, Number, Row, Spot};
 use crate::validate::rounds_to;
 
 /// Amounts of one column share an edge or a centre to within this many ems.
@@ -19,6 +20,8 @@ const LONGEST_PAUSE: usize = 8;
 pub struct Table {
     pub heads: Vec<Head>,
     pub headed: bool,
+    /// Whether it is one item with its figures under each other.
+    pub is_form: bool,
     /// The first row under the heading.
     pub body: usize,
     /// Lists of neighbouring items, cut wherever a sum is printed.
@@ -46,34 +49,50 @@ struct Scanner<'a> {
     open: Option<usize>,
     /// Whether a sum has been printed since the last item.
     after_sum: bool,
+    /// The row of the last sum, if that was a subtotal.
+    subtotal_row: Option<usize>,
 }
 
-/// Scans the rows once. Figures that turn out to be column totals or payments are reclassed on the way.
-pub fn scan(rows: &[Row], figures: &mut [Figure]) -> Vec<Table> {
-    let mut scanner = Scanner { rows, tables: Vec::new(), headed: None, open: None, after_sum: false };
-    let mut index = 0;
+/// Scans the rows once, for the tables and the figures.
+pub fn scan(rows: &[Row]) -> (Vec<Table>, Figures) {
+    let mut scanner =
+        Scanner { rows, tables: Vec::new(), headed: None, open: None, after_sum: false, subtotal_row: None };
+    let mut figures = Figures::default();
+    let (mut index, mut heads) = (0, Vec::new());
     while index < rows.len() {
         if let Some(heading) = heading::at(rows, index) {
             (scanner.open, scanner.after_sum) = (None, !heading.lists_items);
             scanner.headed = heading.lists_items.then_some(scanner.tables.len());
             if heading.lists_items {
-                scanner.tables.push(Table { heads: heading.heads, headed: true, body: heading.end, runs: Vec::new() });
+                scanner.tables.push(Table {
+                    heads: heading.heads.clone(),
+                    headed: true,
+                    is_form: false,
+                    body: heading.end,
+                    runs: Vec::new(),
+                });
             }
-            index = heading.end;
+            (index, heads) = (heading.end, heading.heads);
             continue;
         }
-        let own = on_row(figures, index);
-        scanner.take(index, &mut figures[own]);
+        if let Some((table, end)) = form::at(rows, index) {
+            scanner.tables.push(table);
+            (index, scanner.open, scanner.headed) = (end, None, None);
+            continue;
+        }
+        if scanner.headed.is_none() && index > 0 && rows[index - 1].gap_to(&rows[index]) > 3.0 {
+            heads.clear();
+        }
+        if rows[index].tokens().any(|token| token.number().is_some()) {
+            scanner.take(index, figures.read_row(rows, index, &heads));
+        }
         index += 1;
     }
+    figures.find_included_taxes();
     let mut tables = scanner.tables;
     tables.retain(|table| !table.runs.is_empty());
     tables.iter_mut().filter(|table| !table.headed).for_each(|table| invent_heads(rows, table));
-    tables
-}
-
-pub fn on_row(figures: &[Figure], row: usize) -> Range<usize> {
-    figures.partition_point(|figure| figure.spot.row < row)..figures.partition_point(|figure| figure.spot.row <= row)
+    (tables, figures)
 }
 
 impl Scanner<'_> {
@@ -81,45 +100,47 @@ impl Scanner<'_> {
         let placed = self.headed.and_then(|table| self.placed_item(table, row, figures));
         let heads = self.headed.map_or(&[][..], |table| &self.tables[table].heads);
         let has = |role: Role| {
-            placed.as_ref().is_some_and(|item| item.values.iter().any(|(head, _)| heads[*head].role == role))
+            placed.as_ref().is_some_and(|item| {
+                item.values.iter().any(|(head, spot)| heads[*head].role == role && *spot != item.amount)
+            })
         };
         let multiplies = has_product(&self.rows[row]);
         let fully_priced = multiplies || !self.after_sum && has(Role::Quantity) && has(Role::Price);
         let priced = fully_priced || !self.after_sum && (has(Role::Quantity) || has(Role::Price));
 
-        let mut labels = figures.iter().filter(|figure| !figure.in_column || !priced).map(|figure| &figure.label);
-        let is_sum = |label: &super::label::Label| {
-            label.class.is_sum() && (label.is_pure() || label.opens && !priced && label.words <= 9)
+        if placed.is_none() && self.is_note(row, figures) {
+            return figures.iter_mut().for_each(|figure| figure.label.class = Class::Aside);
+        }
+        let first_cell = self.rows[row].cells[0].text();
+        let opens_row = |label: &Label| label.words > 0 && first_cell.starts_with(label.text.as_str());
+        let is_sum = |figure: &&Figure| {
+            let label = &figure.label;
+            // In a priced row, a caption may just as well be a heading's or a tax column's.
+            let is_own = !priced
+                || opens_row(label)
+                || !multiplies && !figure.in_column && (label.words > 1 || label.says_total() && figure.spot.cell > 1);
+            label.class.is_sum() && is_own && (label.is_pure() || label.opens && !priced && !figure.loose)
         };
-        let first_cell = &self.rows[row].cells[0];
-        let sums_up = if priced {
-            labels.next().is_some_and(|label| {
-                is_sum(label) && first_cell.text().starts_with(label.text.as_str()) || label.class == Class::Carried
-            })
-        } else {
-            labels.any(is_sum)
-        };
-        if sums_up {
+        if let Some(sum) = figures.iter().find(is_sum) {
+            self.subtotal_row = matches!(sum.class(), Class::Subtotal | Class::Net).then_some(row);
             (self.open, self.after_sum) = (None, true);
             return;
         }
         let stands_apart = |figure: &Figure| {
             let label = &figure.label;
-            let is_clear = label.purity >= 0.5
-                || self.after_sum
-                || label.class == Class::Tax
-                    && (figure.rate.is_some() && label.opens || figure.in_column && placed.is_none());
-            !label.class.is_sum()
-                && !label.class.is_adjustment()
-                && if priced {
-                    !fully_priced
-                        && label.is_pure()
-                        && label.class == Class::Tax
-                        && !figure.in_column
-                        && first_cell.text().starts_with(label.text.as_str())
-                } else {
-                    is_clear
+            let is_clear = match label.class {
+                class if class.is_sum() || class.is_adjustment() => false,
+                Class::Tax | Class::Carried if priced => !fully_priced && label.is_pure() && opens_row(label),
+                _ if priced => false,
+                Class::Tax => {
+                    figure.rate.is_some() && label.opens
+                        || figure.in_column && placed.is_none()
+                        || label.purity >= 0.5
+                        || self.after_sum
                 }
+                _ => label.purity >= 0.5 || self.after_sum,
+            };
+            is_clear && !(figure.loose && placed.is_some() && label.class == Class::Aside)
         };
         if figures.iter().any(stands_apart) {
             return;
@@ -140,7 +161,9 @@ impl Scanner<'_> {
         }
         let is_adjustment =
             !priced && figures.iter().any(|figure| figure.label.is_pure() && figure.class() != Class::Unknown);
-        if is_adjustment && self.open.is_some() && !self.starts_like_its_items(table, row) {
+        let follows_subtotal =
+            self.open.is_none() && self.subtotal_row.is_some_and(|subtotal| row - subtotal < LONGEST_PAUSE);
+        if is_adjustment && (self.open.is_some() || follows_subtotal) && !self.starts_like_its_items(table, row) {
             return;
         }
         if self.open != Some(table) {
@@ -149,6 +172,23 @@ impl Scanner<'_> {
         self.tables[table].runs.last_mut().expect("a run is open").push(item);
         self.open = Some(table);
         self.after_sum &= !priced;
+    }
+
+    /// Whether the row is a remark under an item, such as its list price, that keeps clear of the amount column.
+    fn is_note(&self, row: usize, figures: &[Figure]) -> bool {
+        let Some(table) = self.open.filter(|table| self.tables[*table].headed) else { return false };
+        let follows_closely = |last: &ItemRow| {
+            row - last.row <= 12 && (last.row..row).all(|upper| self.rows[upper].gap_to(&self.rows[upper + 1]) < 1.3)
+        };
+        let is_sum = |figure: &Figure| {
+            figure.label.is_pure()
+                && (figure.label.says_total() || figure.class() == Class::Due)
+                && figure.class().is_sum()
+        };
+        self.last_item(table).is_some_and(follows_closely)
+            && !figures.iter().any(is_sum)
+            && figures.iter().all(|figure| self.is_left_of_amounts(table, figure.rect))
+            && !figures.iter().any(|figure| figure.class() == Class::Tax && figure.label.is_pure())
     }
 
     fn last_item(&self, table: usize) -> Option<&ItemRow> {
@@ -203,6 +243,20 @@ impl Scanner<'_> {
                 }
             }
         }
+        let level = [row.wrapping_sub(1), row + 1].into_iter().filter(|near| {
+            self.rows
+                .get(*near)
+                .is_some_and(|near| near.page == self.rows[row].page && near.rect.overlap_y(self.rows[row].rect) > 0.0)
+        });
+        for theirs in level
+            .map(|near| place(self.rows, near, heads))
+            .filter(|theirs| in_role(theirs, money_role).is_none())
+            .collect::<Vec<_>>()
+        {
+            let missing: Vec<_> =
+                theirs.into_iter().filter(|(head, _)| values.iter().all(|(own, _)| own != head)).collect();
+            values.extend(missing);
+        }
         let is_priced = values.iter().any(|(head, spot)| *spot != amount && heads[*head].role == Role::Price);
         let token = amount.token(self.rows);
         let like_the_last = last.is_none_or(|last| {
@@ -218,7 +272,12 @@ impl Scanner<'_> {
 
     /// A row of text that ends in an amount, as an item of a list with no heading.
     fn unplaced_item(&mut self, row: usize, figures: &[Figure]) -> Option<(usize, ItemRow)> {
-        let figure = figures.last().filter(|figure| !figure.loose && figure.label.class != Class::Aside)?;
+        let multiplies = has_product(&self.rows[row]);
+        let figure = figures.last().filter(|figure| !figure.loose && figure.label.class != Class::Aside);
+        let is_wordless = figure.is_none_or(|figure| figure.label.words == 0);
+        if figure.is_none() && (!multiplies || self.rows[row].cells.len() < 3) {
+            return None;
+        }
         let last_amount = self.rows[row].spots(row).rfind(|(_, token)| token.number().is_some_and(Number::is_money))?;
         let item = ItemRow { row, values: Vec::new(), amount: last_amount.0 };
         let runs_in = self.rows[row].cells[item.amount.cell].words() > 0;
@@ -234,7 +293,7 @@ impl Scanner<'_> {
         let interrupts = table.is_none() && self.open.is_some_and(|open| self.tables[open].headed);
         if interrupts
             && (runs_in
-                || figure.label.words == 0
+                || is_wordless
                 || self.rows[row].page == self.rows[self.last_item(self.open?)?.row].page
                     && !self.after_sum
                     && self.is_left_of_amounts(self.open?, last_amount.1.rect))
@@ -242,10 +301,10 @@ impl Scanner<'_> {
             return None;
         }
         if table.is_none() {
-            if figure.label.words == 0 && !has_product(&self.rows[row]) {
+            if is_wordless && !multiplies {
                 return None;
             }
-            self.tables.push(Table { heads: Vec::new(), headed: false, body: row, runs: Vec::new() });
+            self.tables.push(Table { heads: Vec::new(), headed: false, is_form: false, body: row, runs: Vec::new() });
         }
         Some((table.unwrap_or(self.tables.len() - 1), item))
     }
@@ -260,7 +319,8 @@ impl Scanner<'_> {
             |item: &ItemRow| item.amount.token(self.rows).number().map(|number| number.value).unwrap_or_default();
         let Some(run) = self.tables[table].runs.last().filter(|_| self.open == Some(table)) else { return false };
         let wordless = self.rows[item.row].cells.iter().all(|cell| cell.words() == 0);
-        let closes = wordless && run.iter().map(value).sum::<rust_decimal::Decimal>() == value(item);
+
+        let closes = wordless && run.iter().map(value).sum::<Decimal>() == value(item);
         for figure in figures.iter_mut().filter(|figure| closes && figure.spot == item.amount) {
             figure.label.class = Class::Subtotal;
         }
@@ -295,7 +355,7 @@ fn invent_heads(rows: &[Row], table: &mut Table) {
     let items = || table.runs.iter().flatten();
     let Some(fullest) = items().max_by_key(|item| free_standing(item.row).len()) else { return };
     let amount = fullest.amount.token(rows).rect;
-    let head = |rect, role| Head { rect, role, tags: Tags::default(), text: String::new() };
+    let head = Head::unwritten;
     let unknown = free_standing(fullest.row)
         .into_iter()
         .filter(|rect| rect.right <= amount.left)
@@ -318,8 +378,15 @@ fn is_free(cell: &Cell, token: usize) -> bool {
 /// Assigns the row's numbers to heads, one to each and in order, so that all lie as near their heads as they can.
 pub fn place(rows: &[Row], row: usize, heads: &[Head]) -> Vec<(usize, Spot)> {
     const WORTH: f32 = 200.0;
-    let numbers: Vec<_> =
-        rows[row].spots(row).filter(|(_, token)| token.number().is_some()).take(MOST_NUMBERS).collect();
+    let is_price_base = |spot: Spot| {
+        let before = &rows[row].cells[spot.cell].tokens[..spot.token];
+        matches!(before, [.., price, per] if price.number().is_some() && (per.text == "/" || per.text.eq_ignore_ascii_case("per")))
+    };
+    let numbers: Vec<_> = rows[row]
+        .spots(row)
+        .filter(|(spot, token)| token.number().is_some() && !is_price_base(*spot))
+        .take(MOST_NUMBERS)
+        .collect();
     let fit = |number: usize, head: usize| -> Option<f32> {
         let (spot, token) = numbers[number];
         let (cell, own) = (&rows[row].cells[spot.cell], &heads[head]);
@@ -337,7 +404,16 @@ pub fn place(rows: &[Row], row: usize, heads: &[Head]) -> Vec<(usize, Spot)> {
         let suits = !is_percent || !matches!(own.role, Role::Amount | Role::Quantity);
         let reach = if own.role.holds_text() { 1.0 } else { 12.0 } * token.size;
         let reaches = overlap > 0.0 && (free || at_edge) || free && hemmed_in && -overlap < reach;
-        (suits && reaches).then(|| WORTH + if overlap > 0.0 { 20.0 * overlap / rect.width().max(1.0) } else { overlap })
+        // Numbers are set to the right, so one that is under no heading likelier belongs to the one on its left.
+        let is_to_the_right = rect.left > own.rect.left && !own.role.holds_text();
+        let nearness = if overlap > 0.0 {
+            20.0 * overlap / rect.width().max(1.0)
+        } else if is_to_the_right {
+            overlap / 4.0
+        } else {
+            overlap
+        };
+        (suits && reaches).then_some(WORTH + nearness - if own.role == Role::Unit { 20.0 } else { 0.0 })
     };
     let width = heads.len() + 1;
     let mut best = vec![0.0_f32; (numbers.len() + 1) * width];

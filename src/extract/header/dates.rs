@@ -165,14 +165,17 @@ fn uncaptioned_worth(rows: &[Row], spot: Spot, number_row: Option<usize>) -> Opt
         spot.row == number || spot.row == number + 1 && spot.token == 0 && rows[number].mentions(Tag::On)
     });
     let after_on = cell.captions(Tag::On.into()).any(|on| on.tokens.end == spot.token) || spot.token == 0;
-    let is_captioned_otherwise = spot.token == 0 && spot.cell > 0 && {
+    let is_captioned_otherwise = cell.words() <= 1 && spot.cell > 0 && {
         let before = &row.cells[spot.cell - 1];
-        before.words() > 0 && before.text().ends_with(':')
+        before.words() > 0
+            && before.text().ends_with(':')
+            && before.opening(HEADER).is_none_or(|caption| !caption.tags.has(Tag::InvoiceNumber))
     };
     let in_table = row.tokens().any(|token| token.number().is_some_and(|number| number.is_money()));
     match () {
         () if by_number
             && after_on
+            && !is_captioned_otherwise
             && (names_document(row) || number_row.is_some_and(|number| names_document(&rows[number])))
             && cell.words() + spot.token > 0 =>
         {

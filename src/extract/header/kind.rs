@@ -55,7 +55,8 @@ pub fn titles(rows: &[Row]) -> Vec<Title> {
                     && captioned.right().is_some_and(|value| value.tokens.iter().any(Token::has_digit));
             let plainness = match other_words {
                 0..=1 if is_captioning => 0.5,
-                0..=1 => 2.0,
+                0 => 2.0,
+                1 => 1.5,
                 2..=4 if caption.starts_cell() || size > 1.15 => 0.5,
                 _ if size > 1.15 || field.is_some() && caption.starts_cell() => 0.0,
                 _ => continue,
@@ -103,9 +104,10 @@ pub fn read(rows: &[Row], draft: &mut Draft) {
         Some(Tag::CreditTitle) if mentions(Tag::SelfBilled) && !is_negative => (DocumentType::Invoice, None),
         Some(Tag::CreditTitle) => (DocumentType::CreditNote, None),
         Some(Tag::CorrectionTitle) if is_negative => (DocumentType::CreditNote, None),
-        Some(Tag::CorrectionTitle) => {
-            (DocumentType::Invoice, Some("The document corrects an earlier invoice, and may replace it or credit it."))
-        }
+        Some(Tag::CorrectionTitle) => (
+            DocumentType::CreditNote,
+            Some("The document corrects an earlier invoice with positive amounts, which may be credited or charged."),
+        ),
         Some(Tag::StatementTitle)
             if rival(Tag::InvoiceTitle).is_some() || has_own_number && invoice.tax_total.is_some() =>
         {

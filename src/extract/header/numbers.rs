@@ -114,7 +114,15 @@ pub fn invoice_numbers(rows: &[Row]) -> Vec<Candidate> {
             else {
                 continue;
             };
-            let is_alone = value.place == Place::SameCell
+            if is_title
+                && cell.tokens[captioned.caption.tokens.end..]
+                    .first()
+                    .is_some_and(|next| next.is_punctuation() && !next.text.starts_with([':', '#', '-', '–']))
+            {
+                continue;
+            }
+            let is_alone = found.value.len() + 2 >= value.cell.text().len()
+                || value.place == Place::SameCell
                 || value.cell.words() <= 1
                 || value.cell.captions(HEADER).next().is_some();
             if !is_alone && (worth < 10.0 || value.place == Place::Below)

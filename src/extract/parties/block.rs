@@ -56,7 +56,7 @@ fn starts_block(cell: &Cell) -> bool {
     cell.opening(HEADER).is_some_and(|caption| caption.tags.meets(PARTIES)) && is_caption(cell)
 }
 
-pub fn captioned(rows: &[Row]) -> Vec<Block<'_>> {
+pub fn captioned(rows: &[Row], table_row: Option<usize>) -> Vec<Block<'_>> {
     let captions = beside::captions(rows, PARTIES).filter(|captioned| {
         let cell = captioned.own_cell();
         let ends_in_colon = cell.tokens[captioned.caption.tokens.end - 1].text.ends_with(':')
@@ -69,14 +69,21 @@ pub fn captioned(rows: &[Row]) -> Vec<Block<'_>> {
                 || is_long
                 || captioned.caption.starts_cell() && (captioned.rest().is_empty() || cell.share(HEADER) > 0.9))
     });
-    captions.take(40).map(|captioned| read(&captioned)).collect()
+    captions.take(40).map(|captioned| read(&captioned, table_row)).collect()
 }
 
-fn read<'a>(captioned: &Captioned<'a>) -> Block<'a> {
+fn read<'a>(captioned: &Captioned<'a>, table_row: Option<usize>) -> Block<'a> {
     let (rows, cell, page) = (captioned.rows, captioned.own_cell(), captioned.page());
     let owner = match () {
         () if captioned.has(Tag::ShipTo) => Owner::Other,
         () if captioned.has(Tag::Seller) => Owner::Seller,
+        // Under the lines, a bare "To" addresses the payment slip.
+        () if captioned.caption.letters() <= 2
+            && page == rows[0].page
+            && table_row.is_some_and(|table| captioned.row > table) =>
+        {
+            Owner::Seller
+        }
         () => Owner::Buyer,
     };
     let start = |tokens: &[Token], cell: &Cell| cell.tokens.len() - tokens.len();

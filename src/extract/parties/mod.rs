@@ -30,7 +30,7 @@ struct Mention<'a> {
 }
 
 pub fn read(rows: &[Row], table_row: Option<usize>, draft: &mut Draft) {
-    let mut blocks = block::captioned(rows);
+    let mut blocks = block::captioned(rows, table_row);
     blocks.sort_by_key(|block| !block.is_certain);
     let named = |blocks: &[Block], owner| blocks.iter().position(|block| block.owner == owner && block.name.is_some());
     if named(&blocks, Owner::Seller).is_none() || named(&blocks, Owner::Buyer).is_none() {
@@ -94,7 +94,12 @@ fn mentions<'a>(rows: &'a [Row], table_row: Option<usize>, blocks: &[Block]) -> 
             let is_claimed = blocks
                 .iter()
                 .any(|block| block.owner != Owner::Seller && block.name.is_some() && block.holds(row.page, cell.rect));
-            if is_value || is_claimed || !in_head && has_amount && !name.has_legal_form {
+            let is_caption = row.cells.get(position + 1).is_some_and(|next| next.tokens[0].text.starts_with(':'));
+            let is_town = !name.has_legal_form
+                && !name.leads_address
+                && name::is_address(cell)
+                && cell.tokens.iter().any(|token| token.has_digit());
+            if is_value || is_claimed || is_caption || is_town || !in_head && has_amount && !name.has_legal_form {
                 continue;
             }
             let lines: Vec<&Cell> =

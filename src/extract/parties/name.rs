@@ -78,12 +78,9 @@ pub fn at(cell: &Cell, from: usize, page: u32) -> Option<Name> {
             .map(|caption| caption.letters())
             .sum::<usize>()
     };
-    let is_caption = covered(HEADER.and(COLUMNS).and(SUMS).and(PLACES).and(Tags::of(&[
-        Tag::Courtesy,
-        Tag::Salutation,
-        Tag::LegalForm,
-    ]))) * 10
-        >= letters * 8;
+    let is_caption =
+        covered(HEADER.and(COLUMNS).and(SUMS).and(PLACES).and(Tags::of(&[Tag::Courtesy, Tag::Salutation]))) * 10
+            >= letters * 8;
     let opens_with = |tags: Tags| {
         cell.captions(tags)
             .any(|caption| caption.tokens.start == from && caption.letters() == cell.letters(caption.tokens.clone()))
@@ -91,7 +88,9 @@ pub fn at(cell: &Cell, from: usize, page: u32) -> Option<Name> {
     let small_words =
         own.iter().filter(|token| token.text.starts_with(char::is_lowercase) && token.text.len() > 3).count();
     let digits = own.iter().filter(|token| token.has_digit() && !token.text.contains(char::is_alphabetic)).count();
-    let is_sentence = small_words > 2 || own.last().is_some_and(|last| last.text.ends_with([':', '!', '?']));
+    let is_sentence = small_words > 2
+        || cell.tokens.get(from + end).is_some_and(|next| next.text.starts_with(':'))
+        || own.last().is_some_and(|last| last.text.ends_with([':', '!', '?']));
     let is_contact = own.iter().any(|token| {
         token.text.contains('@') || token.text.contains("www.") || token.text.contains("://") || token.date().is_some()
     });
@@ -103,6 +102,7 @@ pub fn at(cell: &Cell, from: usize, page: u32) -> Option<Name> {
     if letters < 2
         || end > MOST_WORDS
         || is_caption
+        || covered(Tag::LegalForm.into()) == letters
         || is_sentence
         || is_contact
         || form_end.is_none() && !is_plain
@@ -136,7 +136,7 @@ pub fn is_address(cell: &Cell) -> bool {
     let has_number = cell.tokens.iter().any(|token| {
         token.has_digit() && token.date().is_none() && token.number().is_none_or(|number| !number.is_money())
     });
-    let is_field = cell.opening(HEADER).is_some() && cell.text().contains(':');
+    let is_field = cell.text().contains(':') && !cell.mentions(Tag::Street);
     !is_field
         && cell.words() <= 12
         && (has_number && cell.words() > 0 && !cell.text().contains('@')

@@ -39,11 +39,13 @@ pub enum Tag {
 
     DirectDebit, Card, AlreadyPaid, Transfer, PricesIncludeTax, Instruction,
 
+    Measure,
+
     Description, Code, Position, Quantity, OrderedQuantity, Unit, Price, Per, Amount, CreditColumn, BalanceColumn,
     Percent,
 
     Total, GrandTotal, Subtotal, Net, Gross, Due, Tax, Included, Base, Rate, Discount, Charge, Rounding, Paid,
-    Withholding, Previous, Carried, Aside,
+    Withholding, Previous, Carried, Aside, ChargedOn,
 
     UnitedStates, Canada, Australia, NewZealand, Singapore, HongKong, Mexico, Argentina, Chile, Colombia, India,
     Britain, Sweden, Norway, Denmark, China, DayFirstCountry,

@@ -200,7 +200,7 @@ impl Unsettled {
     fn settle(mut self, languages: [bool; LANGUAGES]) -> Cell {
         let offsets = &self.cell.offsets;
         let captions = self.same_letters().filter_map(|same| {
-            let spoken = same.iter().filter(|(_, meaning)| languages[meaning.language]);
+            let spoken = same.iter().filter(|(_, meaning)| languages[meaning.language] || meaning.tag == Tag::Tax);
             let tags = spoken.map(|(_, meaning)| Tags::from(meaning.tag)).reduce(Tags::and)?;
             let letters = same[0].0.clone();
             let first = offsets.partition_point(|offset| *offset <= letters.start) - 1;

@@ -117,7 +117,7 @@ impl Number {
         let mut negative = before.contains(MINUS);
         let before = before.trim_matches(|symbol: char| MINUS.contains(&symbol) || "()+=@* ".contains(symbol));
         if !before.is_empty() {
-            let rand = (before == "R" && number.decimal_mark.is_some()).then_some("ZAR");
+            let rand = (before == "R" && number.value.scale() == 2).then_some("ZAR");
             number.currency = Some(Sign::parse(rand.unwrap_or(before))?);
         }
 

@@ -210,9 +210,9 @@ fn leading_number(tokens: &[Token], previous: Option<&Token>) -> Option<(usize, 
 fn continues_digits(last: &Token, next: &Token, rest: &[Token]) -> bool {
     let digits = last.text.trim_start_matches(|symbol: char| "-−($€£".contains(symbol));
     let group = next.text.bytes().take_while(u8::is_ascii_digit).count();
-    // With a decimal comma a space is the usual separator, so that of a fixed-width font counts too.
-    let decimal_comma = rest.iter().take(3).any(|token| token.text.as_bytes().get(3) == Some(&b','));
-    let widest = if decimal_comma { 0.65 } else { GROUPING_SPACE };
+    // Where decimals follow a point, a space rarely groups digits, so that of a fixed-width font does not count.
+    let decimal_point = rest.iter().take(3).any(|token| token.text.as_bytes().get(3) == Some(&b'.'));
+    let widest = if decimal_point { GROUPING_SPACE } else { 0.65 };
     (1..=3).contains(&digits.len())
         && digits.bytes().all(|byte| byte.is_ascii_digit())
         && group == 3
