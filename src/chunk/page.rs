@@ -5,9 +5,12 @@ use super::{Piece, table, windows};
 use crate::domain::{ChunkKind, Rect};
 use crate::layout::Row;
 
-/// `section` is the title in force, which carries over from page to page.
+/// `section` is the title in force, which carries over to the next page unless totals or a header come between.
 pub(super) fn pieces(parts: Vec<Part>, section: &mut Option<String>) -> Vec<Piece> {
     let (mut header, mut totals, mut prose, mut body) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    if parts.iter().any(|part| matches!(part, Part::Header(_))) {
+        *section = None;
+    }
     let mut parts = parts.into_iter().peekable();
     while let Some(part) = parts.next() {
         match part {
@@ -34,7 +37,6 @@ pub(super) fn pieces(parts: Vec<Part>, section: &mut Option<String>) -> Vec<Piec
     }
     body.extend(windowed(ChunkKind::Text, prose, section.as_deref()));
     if !totals.is_empty() {
-        // The invoice ends here, and its last title does not reach the next page.
         *section = None;
     }
     let (header, totals) =

@@ -86,7 +86,9 @@ impl Page<'_> {
                 Some((first, last)) => table.rows.drain(after_lines + first..=after_lines + last).collect(),
                 None => Vec::new(),
             };
-            parts.push(Part::Table(table));
+            if table.heading.is_some() || !table.rows.is_empty() {
+                parts.push(Part::Table(table));
+            }
             parts.extend(summing.iter().flat_map(cells).map(Part::Totals));
         }
     }
