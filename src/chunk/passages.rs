@@ -1,7 +1,8 @@
 //! Chooses the texts that are embedded for a chunk. Keyword search always has the whole chunk.
 //!
 //! Prose is embedded whole. Elsewhere figures and repeated words are left out: they cost most of a model's time and
-//! tell it nothing. What an invoice is about stands in its line descriptions, so they get vectors of their own.
+//! tell it nothing. What an invoice is about stands in its line descriptions, so each gets a vector, as does
+//! their list: one item is lost in the average of a whole table.
 
 use std::collections::HashSet;
 
@@ -15,7 +16,9 @@ const PROSE_WORDS: usize = 12;
 
 pub(super) fn of(piece: &Piece, descriptions: &[&str]) -> Vec<String> {
     let mut seen = HashSet::new();
-    let mut texts = vec![gist(descriptions.iter().copied(), &mut seen)];
+    let mut texts: Vec<String> =
+        descriptions.iter().map(|&line| gist([line].into_iter(), &mut HashSet::new())).collect();
+    texts.push(gist(descriptions.iter().copied(), &mut seen));
     let paragraphs = piece.text.split(PARAGRAPH_BREAK);
     let (prose, rest): (Vec<&str>, Vec<&str>) =
         paragraphs.partition(|text| piece.kind == ChunkKind::Text && is_prose(text));
@@ -25,7 +28,8 @@ pub(super) fn of(piece: &Piece, descriptions: &[&str]) -> Vec<String> {
     let bounded = |text: &String| {
         cut(text, str::len, PASSAGE_BYTES, 0).into_iter().map(|bytes| one_line(&text[bytes])).collect::<Vec<_>>()
     };
-    texts.iter().flat_map(bounded).collect()
+    let mut distinct = HashSet::new();
+    texts.iter().flat_map(bounded).filter(|passage| distinct.insert(passage.clone())).collect()
 }
 
 /// Running text, as opposed to an address, a list of account details or a row of figures.
