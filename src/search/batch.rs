@@ -4,7 +4,7 @@ use jiff::civil::Date;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::domain::{ChunkKind, Verdict};
+use crate::domain::{ChunkKind, DocumentType, Verdict};
 use crate::embed::ModelId;
 
 /// A place in the store's sequence of changes. The stamp is random, so no other database, and no restored copy that
@@ -55,6 +55,7 @@ pub struct Entry {
 /// What search knows of the invoice that a chunk belongs to.
 #[derive(Debug, Clone, Default)]
 pub struct Facts {
+    pub document_type: DocumentType,
     pub supplier: Option<String>,
     pub invoice_number: Option<String>,
     /// Other things that people quote, with or without their spaces.

@@ -16,6 +16,7 @@ use tantivy::tokenizer::{AsciiFoldingFilter, Language, Stemmer, TextAnalyzer, Wh
 use tantivy::{DocAddress, Index, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term};
 
 use super::{Attempt, Entry, Filter, Hit, Key, terms};
+use crate::domain::{DocumentType, name_of};
 
 const FOLDER: &str = "keywords";
 const WRITER_MEMORY: usize = 64 << 20;
@@ -26,7 +27,7 @@ pub(super) type ChunkId = usize;
 pub(super) struct Fields {
     schema: Schema,
     pub text: Field,
-    /// The file's name, the section and the invoice's identifiers.
+    /// The file's name, the section, and the invoice's type and identifiers.
     pub context: Field,
     pub supplier: Field,
     pub number: Field,
@@ -232,6 +233,10 @@ fn document(chunk: &Entry) -> Attempt<TantivyDocument> {
     document.add_text(FIELDS.text, terms::indexed(&chunk.text));
     for context in [filename].into_iter().chain(&chunk.section) {
         document.add_text(FIELDS.context, terms::indexed(context));
+    }
+    // So a German invoice is an "invoice" too, and that word does little to tell documents apart.
+    if facts.document_type != DocumentType::Other {
+        document.add_text(FIELDS.context, terms::indexed(&name_of(&facts.document_type)));
     }
     for identifier in &facts.identifiers {
         document.add_text(FIELDS.context, terms::compact(identifier));

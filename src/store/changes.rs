@@ -126,6 +126,7 @@ fn new_stamp() -> Result<i64> {
 fn facts(Reading { invoice, verdict, .. }: Reading) -> Facts {
     let identifiers = [invoice.po_number, invoice.seller.tax_id, invoice.payment.iban, invoice.payment.reference];
     Facts {
+        document_type: invoice.document_type,
         supplier: invoice.seller.name,
         invoice_number: invoice.invoice_number,
         identifiers: identifiers.into_iter().flatten().collect(),

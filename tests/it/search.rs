@@ -151,7 +151,8 @@ async fn a_deleted_or_truncated_index_is_rebuilt_under_a_running_server() {
 
     fs::remove_dir_all(&index).unwrap();
     assert_eq!(search().await, before);
-    for file in walkdir::WalkDir::new(&index).into_iter().map(Result::unwrap).filter(|file| file.file_type().is_file()) {
+    for file in walkdir::WalkDir::new(&index).into_iter().map(Result::unwrap).filter(|file| file.file_type().is_file())
+    {
         fs::write(file.path(), "").unwrap();
     }
     assert_eq!(search().await, before);

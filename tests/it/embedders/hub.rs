@@ -54,7 +54,8 @@ pub fn weights(scale: f32) -> Vec<u8> {
     let values: Vec<u8> = values.flat_map(f32::to_le_bytes).collect();
     let table = [number(1, tokens), number(1, width), number(2, 1), bytes(8, b"table"), bytes(9, &values)].concat();
     let node = [bytes(1, b"table"), bytes(1, b"input_ids"), bytes(2, b"states"), bytes(4, b"Gather")].concat();
-    let graph = [bytes(1, &node), bytes(5, &table), bytes(11, &bytes(1, b"input_ids")), bytes(12, &bytes(1, b"states"))];
+    let graph =
+        [bytes(1, &node), bytes(5, &table), bytes(11, &bytes(1, b"input_ids")), bytes(12, &bytes(1, b"states"))];
     [number(1, 8), bytes(7, &graph.concat()), bytes(8, &number(2, 13))].concat()
 }
 

@@ -39,7 +39,8 @@ pub fn start() -> (Arc<Double>, String) {
 }
 
 pub fn refusal(status: u16, code: &str, headers: &[(&'static str, &str)]) -> Response {
-    let body = json!({"error": {"message": format!("Refused for {KEY}."), "type": "error", "param": null, "code": code}});
+    let body =
+        json!({"error": {"message": format!("Refused for {KEY}."), "type": "error", "param": null, "code": code}});
     let mut response = (StatusCode::from_u16(status).unwrap(), Json(body)).into_response();
     for (name, value) in headers {
         response.headers_mut().insert(*name, value.parse().unwrap());
@@ -47,7 +48,12 @@ pub fn refusal(status: u16, code: &str, headers: &[(&'static str, &str)]) -> Res
     response
 }
 
-async fn embeddings(State(double): State<Arc<Double>>, uri: Uri, headers: HeaderMap, Json(body): Json<Value>) -> Response {
+async fn embeddings(
+    State(double): State<Arc<Double>>,
+    uri: Uri,
+    headers: HeaderMap,
+    Json(body): Json<Value>,
+) -> Response {
     let Ok(request) = serde_json::from_value::<Request>(body) else { return refusal(400, "invalid_request", &[]) };
     double.requests.lock().unwrap().push(request.input.clone());
     if let Some(fault) = double.faults.lock().unwrap().pop_front() {
