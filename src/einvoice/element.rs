@@ -1,6 +1,7 @@
 //! An XML element that knows its path, and the small path language of `Syntax`.
 
 use roxmltree::{Document, Node};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::domain::Evidence;
 
@@ -37,10 +38,10 @@ impl<'a> Element<'a> {
         self.first(paths).map(|found| found.text()).unwrap_or_default()
     }
 
-    /// All of its own text, even where a comment cuts it in two, with white space collapsed.
+    /// All of its own text, even where a comment cuts it in two, with white space collapsed and accents composed.
     pub fn text(&self) -> String {
         let text: String = self.node.children().filter(Node::is_text).filter_map(|part| part.text()).collect();
-        text.split_whitespace().collect::<Vec<_>>().join(" ")
+        text.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect()
     }
 
     pub fn evidence(&self) -> Evidence {

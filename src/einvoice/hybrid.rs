@@ -24,27 +24,36 @@ const SHARED_SIGNS: [(&str, &str); 3] =
     [("$", "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP"), ("kr", "DKK NOK SEK ISK"), ("¥", "JPY CNY")];
 
 /// The XML's reading, checked against its pages, and any other invoices in the file, in page order.
-pub fn merge(mut xml: Draft, mut page_drafts: Vec<Draft>, pages: &[PageLayout]) -> Vec<Draft> {
-    let number = xml.invoice.invoice_number.as_deref().map(squeezed);
-    let same_number = |draft: &Draft| draft.invoice.invoice_number.as_deref().map(squeezed) == number;
-    let position = page_drafts.iter().position(same_number).unwrap_or(0);
-    let page = if page_drafts.is_empty() { Draft::default() } else { page_drafts.remove(position) };
-    let range = page.pages.unwrap_or(PageRange { first: 1, last: pages.len().max(1) as u32 });
-    let own_pages = pages.iter().filter(|layout| (range.first..=range.last).contains(&layout.page.number));
+pub fn merge(mut xml: Draft, page_drafts: Vec<Draft>, pages: &[PageLayout]) -> Vec<Draft> {
+    let number = |draft: &Draft| draft.invoice.invoice_number.as_deref().map(squeezed);
+    let own_number = page_drafts.iter().map(number).find(|shown| *shown == number(&xml));
+    let own_number = own_number.or_else(|| page_drafts.first().map(number));
+    // A cover sheet or an annex can repeat the number, and so be read as an invoice of its own.
+    let (mut parts, mut drafts): (Vec<_>, Vec<_>) =
+        page_drafts.into_iter().partition(|draft| Some(number(draft)) == own_number);
+    let ranges = parts.iter().filter_map(|part| part.pages);
+    let range = ranges.reduce(|a, b| PageRange { first: a.first.min(b.first), last: a.last.max(b.last) });
+    let range = range.unwrap_or(PageRange { first: 1, last: pages.len().max(1) as u32 });
+    let doubts = parts.iter().flat_map(|part| &part.findings).filter(|finding| CARRIED_OVER.contains(&finding.code));
+    xml.findings.extend(doubts.cloned());
 
-    let comparison = Comparison {
-        xml: &xml,
-        page: &page,
-        printed: Printed::on(own_pages, &page),
-        page_is_proven: validate::judge(page.clone()).verdict == Verdict::Valid,
-    };
-    let mismatches = comparison.mismatches();
-    xml.findings.extend(mismatches);
-    xml.findings.extend(page.findings.iter().filter(|finding| CARRIED_OVER.contains(&finding.code)).cloned());
+    if parts.iter().any(|part| part.invoice.total.is_some()) {
+        parts.retain(|part| part.invoice.total.is_some());
+    } else {
+        parts.resize_with(1, Draft::default);
+    }
+    for page in &parts {
+        let PageRange { first, last } = page.pages.filter(|_| page.invoice.total.is_some()).unwrap_or(range);
+        let printed = Printed::on(pages.iter().skip(first as usize - 1).take((last + 1 - first) as usize), page);
+        let page_is_proven = validate::judge(page.clone()).verdict == Verdict::Valid;
+        let mismatches = Comparison { xml: &xml, page, printed, page_is_proven }.mismatches();
+        xml.findings.extend(mismatches);
+    }
+    complete(&mut xml, &parts[0]);
     xml.pages = Some(range);
-    complete(&mut xml, &page);
-    page_drafts.insert(position, xml);
-    page_drafts
+    drafts.push(xml);
+    drafts.sort_by_key(|draft| draft.pages.map(|pages| pages.first));
+    drafts
 }
 
 /// Takes from the page what the smallest profiles have no element for.
@@ -53,6 +62,11 @@ fn complete(xml: &mut Draft, page: &Draft) {
     if type_code(xml) == BOOKING_AID {
         xml.invoice.document_type = page.invoice.document_type;
         taken.push("document_type");
+    }
+    let Invoice { prepaid, total, amount_due, .. } = &mut xml.invoice;
+    if prepaid.is_none() && amount_due.is_some() && amount_due != total {
+        *prepaid = page.invoice.prepaid;
+        taken.push("prepaid");
     }
     let (stated, shown) = (&mut xml.invoice.payment, &page.invoice.payment);
     if stated.method.is_none() && stated.iban.is_none() && stated.account_number.is_none() {

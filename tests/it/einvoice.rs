@@ -80,7 +80,10 @@ fn encodings_and_the_peppol_envelope_change_nothing() {
     let body = text.split_once("?>").unwrap().1;
     let enveloped =
         format!("<StandardBusinessDocument><StandardBusinessDocumentHeader/>{body}</StandardBusinessDocument>");
-    for bytes in [latin, utf16, format!("\u{feff}{text}").into(), format!("\r\n{text}").into(), enveloped.into()] {
+    let decomposed = text.replace('ü', "u\u{308}").into();
+    for bytes in
+        [latin, utf16, decomposed, format!("\u{feff}{text}").into(), format!("\r\n{text}").into(), enveloped.into()]
+    {
         assert_eq!(try_read(&bytes).unwrap().invoice, read(&text).invoice);
     }
 }
@@ -217,6 +220,13 @@ fn a_deposit_that_only_the_page_deducts_is_held() {
 }
 
 #[test]
+fn a_deposit_that_the_xml_implies_is_taken_from_the_page() {
+    let embedded = edited(cii(), &[("<ram:DuePayableAmount>2300.40", "<ram:DuePayableAmount>1800.40")]);
+    let reading = hybrid(Bill { prepaid: Some(dec!(500.00)), ..sample("factur-x.pdf") }, embedded);
+    assert_eq!((reading.verdict, reading.invoice.prepaid), (Verdict::Valid, Some(dec!(500))));
+}
+
+#[test]
 fn a_page_from_which_nothing_was_read_must_still_print_the_number_and_total() {
     let page = sample("factur-x.pdf");
     let layouts = crate::generated::layouts(&draw(&page, |_, amount| amount));
@@ -229,4 +239,5 @@ fn a_page_from_which_nothing_was_read_must_still_print_the_number_and_total() {
     assert_eq!(held_for(edited(cii(), &[("F-2026-0291", "F-2026-029")])), ["invoice_number"]);
     assert_eq!(held_for(edited(cii(), &[("2300.40", "300.40")])), ["total"]);
     assert_eq!(held_for(edited(cii(), &[("2300.40", "1512.00")])), ["total"]);
+    assert_eq!(held_for(edited(cii(), &[("2300.40", "54.00")])), ["total"]);
 }
