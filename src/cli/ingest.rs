@@ -36,13 +36,7 @@ impl Ingest {
         // One refusal says as much as one for each file.
         let caller = session.dispatcher.authenticate(&session.client).await?;
         let allowed = IngestDocument::SPEC.authorise(&caller).and_then(|()| caller.collection(self.collection));
-        let collection = match allowed {
-            Ok(collection) => collection,
-            Err(error) => {
-                session.dispatcher.service().record_refusal(&caller, IngestDocument::SPEC.name, &error).await;
-                return Err(error.into());
-            }
-        };
+        let collection = session.dispatcher.service().audited(&caller, IngestDocument::SPEC.name, allowed).await?;
         let stored = store(session, &collection, inputs::expand(self.paths)).await;
         search::finish_embedding(session, &collection).await.and(stored)
     }

@@ -1,6 +1,5 @@
 //! From the paths on a command line to files, in order. A path that fails takes nothing else with it.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
@@ -46,7 +45,7 @@ fn documents_in(folder: &Path) -> Vec<Input> {
             Ok(_) => others += 1,
             Err(error) => {
                 let path = error.path().unwrap_or(folder).to_owned();
-                inputs.push(Input { problem: Some(File::unreadable(&path, &io::Error::from(error))), path });
+                inputs.push(Input { problem: Some(File::unreadable(error.into())), path });
             }
         }
     }

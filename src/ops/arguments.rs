@@ -45,9 +45,13 @@ fn not_an_object(problem: &str) -> Error {
     Error::new(Code::InvalidArgument, format!("The arguments are {problem}."), next)
 }
 
-/// Null counts as left out.
+/// Forms and models send null or a blank for an optional argument that they mean to leave out.
 pub fn parse<O: Operation>(mut fields: Map<String, Value>) -> Result<O> {
-    fields.retain(|_, value| !value.is_null());
+    fields.retain(|name, value| match value {
+        Value::Null => false,
+        Value::String(text) if text.trim().is_empty() => schema::is_required(&schema::of_input::<O>(), name),
+        _ => true,
+    });
     let refuse = |problem: String| Error::new(Code::InvalidArgument, problem, usage::<O>());
     if let Some((name, _)) = fields.iter().find(|(_, value)| holds_nul(value)) {
         return Err(refuse(format!("The argument `{name}` holds a NUL character.")));
@@ -72,11 +76,10 @@ fn holds_nul(value: &Value) -> bool {
 
 fn usage<O: Operation>() -> String {
     let schema = schema::of_input::<O>();
-    let required =
-        |name: &str| schema.get("required").and_then(Value::as_array).is_some_and(|all| all.contains(&name.into()));
     let names = schema["properties"].as_object().into_iter().flat_map(Map::keys);
-    let names: Vec<String> =
-        names.map(|name| if required(name) { format!("{name} (required)") } else { name.clone() }).collect();
+    let names: Vec<String> = names
+        .map(|name| if schema::is_required(&schema, name) { format!("{name} (required)") } else { name.clone() })
+        .collect();
     let takes = if names.is_empty() { "no arguments".to_owned() } else { names.join(", ") };
     format!("{} takes {takes}.", O::SPEC.name)
 }

@@ -76,22 +76,12 @@ impl Dispatcher {
             let cx = Context { service: &self.service, caller: &caller, transport: client.transport, upload };
             (entry.run)(fields, cx).await
         };
-        let result = run.await.map_err(shortened);
-        if let Err(error) = &result
-            && is_refusal(entry.spec.effect, error.code)
-        {
-            self.service.record_refusal(&caller, entry.spec.name, error).await;
-        }
+        let result = match run.await.map_err(shortened) {
+            // A read that finds nothing or is mistyped was not refused.
+            Err(error) if entry.spec.effect == Effect::Read && error.code != Code::Forbidden => Err(error),
+            result => self.service.audited(&caller, entry.spec.name, result).await,
+        };
         (caller, result)
-    }
-}
-
-/// A denial of any kind, or a change that was turned down. A fault of ours is neither.
-fn is_refusal(effect: Effect, code: Code) -> bool {
-    match code {
-        Code::Forbidden => true,
-        Code::Internal | Code::Unavailable | Code::InvalidSetting => false,
-        _ => effect != Effect::Read,
     }
 }
 

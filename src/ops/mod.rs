@@ -19,7 +19,7 @@ pub use dispatch::{Dispatcher, Outcome};
 pub use documents::{DeleteDocument, DownloadDocument, GetDocument, IngestDocument, ListCollections, ListDocuments};
 pub use invoices::{ExtractInvoice, GetInvoice, ListInvoices};
 pub use operation::{Context, Effect, Entry, Operation, Output, Reply, Route, Spec};
-pub use schema::{output_settings, tidy};
+pub use schema::{is_required, output_settings, tidy};
 
 use crate::service::SearchRequest;
 

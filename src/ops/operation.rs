@@ -84,7 +84,7 @@ pub trait Output {
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub spec: Spec,
-    input: fn() -> Map<String, Value>,
+    input: fn() -> Value,
     output: fn(&mut SchemaGenerator) -> Option<Schema>,
     pub(super) run: for<'a> fn(Map<String, Value>, Context<'a>) -> BoxFuture<'a, Result<Reply>>,
 }
@@ -95,7 +95,7 @@ impl Entry {
     }
 
     /// A plain object, without references.
-    pub fn input_schema(&self) -> Map<String, Value> {
+    pub fn input_schema(&self) -> Value {
         (self.input)()
     }
 

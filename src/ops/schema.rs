@@ -21,15 +21,16 @@ pub fn tidy(schema: &mut Schema) {
     .transform(schema);
 }
 
-pub fn of_input<T: JsonSchema>() -> Map<String, Value> {
+pub fn of_input<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
     let mut schema = settings.into_generator().subschema_for::<T>();
     tidy(&mut schema);
     RecursiveTransform(without_null).transform(&mut schema);
-    let mut object = std::mem::take(schema.ensure_object());
+    RecursiveTransform(as_one_enum).transform(&mut schema);
+    let object = schema.ensure_object();
     object.shift_remove("description");
     object.entry("properties").or_insert_with(|| Value::Object(Map::new()));
-    object
+    schema.to_value()
 }
 
 /// An optional argument is one that may be left out. Null is still taken, but is not advertised.
@@ -57,4 +58,22 @@ fn without_null(schema: &mut Schema) {
     if object.get("default").is_some_and(Value::is_null) {
         object.shift_remove("default");
     }
+}
+
+/// An enum with comments on its variants comes out as a `oneOf`, which forms and function calling handle badly.
+fn as_one_enum(schema: &mut Schema) {
+    let names = |option: &Value| match option.get("const") {
+        Some(name) => name.is_string().then(|| vec![name.clone()]),
+        None => option.get("enum")?.as_array().cloned(),
+    };
+    let options = schema.get("oneOf").and_then(Value::as_array);
+    if let Some(names) = options.and_then(|options| options.iter().map(names).collect::<Option<Vec<_>>>()) {
+        schema.remove("oneOf");
+        schema.insert("type".into(), "string".into());
+        schema.insert("enum".into(), names.concat().into());
+    }
+}
+
+pub fn is_required(object: &Value, name: &str) -> bool {
+    object["required"].as_array().is_some_and(|names| names.iter().any(|required| required == name))
 }

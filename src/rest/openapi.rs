@@ -4,7 +4,7 @@ use schemars::SchemaGenerator;
 use serde_json::{Map, Value, json};
 
 use crate::error::Error;
-use crate::ops::{Access, Entry, OPERATIONS, Route, output_settings, tidy};
+use crate::ops::{Access, Entry, OPERATIONS, Route, is_required, output_settings, tidy};
 
 pub fn document() -> Value {
     let mut generator = output_settings()
@@ -70,7 +70,7 @@ fn operation(entry: &Entry, generator: &mut SchemaGenerator) -> Value {
         },
     });
 
-    let mut body = Value::Object(entry.input_schema());
+    let mut body = entry.input_schema();
     let parameters = take_parameters(&mut body, spec.route);
     if !parameters.is_empty() {
         operation["parameters"] = parameters.into();
@@ -128,10 +128,6 @@ fn form(mut body: Value) -> Value {
         properties.shift_insert(0, "file".into(), file);
     }
     body
-}
-
-fn is_required(body: &Value, name: &str) -> bool {
-    body["required"].as_array().is_some_and(|names| names.iter().any(|required| required == name))
 }
 
 fn remove_property(body: &mut Value, name: &str) -> Option<Value> {

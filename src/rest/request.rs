@@ -26,7 +26,7 @@ pub struct Reader {
 
 impl Reader {
     pub fn new(entry: &Entry, limits: Limits) -> Self {
-        let properties = entry.input_schema().remove("properties").unwrap_or_default();
+        let properties = entry.input_schema()["properties"].take();
         Self { properties, takes_upload: matches!(entry.spec.route, Route::Upload(_)), limits }
     }
 
@@ -91,11 +91,8 @@ impl Reader {
         Ok(arguments)
     }
 
-    /// Text takes the type that the schema gives its name. An empty value is a field left blank.
+    /// Text takes the type that the schema gives its name.
     fn add_text(&self, fields: &mut Map<String, Value>, name: &str, text: &str) -> Result<()> {
-        if text.is_empty() {
-            return Ok(());
-        }
         let typed = match self.properties[name]["type"].as_str() {
             Some("integer" | "number" | "boolean" | "array" | "object") => serde_json::from_str(text).ok(),
             _ => None,

@@ -1,5 +1,7 @@
 //! Finding and deleting what is stored. A caller never learns of a collection that its key may not use.
 
+use jiff::civil::Date;
+use rust_decimal::Decimal;
 use serde_json::json;
 
 use super::Service;
@@ -57,6 +59,7 @@ impl Service {
         filter: &InvoiceFilter,
         window: Window,
     ) -> Result<Listed<InvoiceSummary>> {
+        check_ranges([filter.date_from, filter.date_to], [filter.amount_min, filter.amount_max])?;
         self.store.invoices(&caller.collection(collection)?, filter, window).await
     }
 
@@ -70,6 +73,16 @@ impl Service {
             )
         })
     }
+}
+
+/// A range that is upside down would find nothing, and look like an answer.
+pub(super) fn check_ranges(dates: [Option<Date>; 2], amounts: [Option<Decimal>; 2]) -> Result<()> {
+    let problem = match (dates, amounts) {
+        ([Some(from), Some(to)], _) if from > to => "date_from is after date_to.",
+        (_, [Some(min), Some(max)]) if min > max => "amount_min is above amount_max.",
+        _ => return Ok(()),
+    };
+    Err(Error::new(Code::InvalidArgument, problem, "Swap them."))
 }
 
 fn no_document(collection: &Collection, doc_id: &str) -> Error {

@@ -35,7 +35,7 @@ impl File {
     }
 
     fn load_blocking(path: &Path, limits: &Limits) -> Result<Self> {
-        let unreadable = |error| Self::unreadable(path, &error);
+        let unreadable = Self::unreadable;
         let metadata = fs::metadata(path).map_err(unreadable)?;
         // A pipe or a device might never end.
         if !metadata.is_file() {
@@ -51,9 +51,9 @@ impl File {
         Self::new(&path.to_string_lossy(), bytes, limits)
     }
 
-    pub fn unreadable(path: &Path, cause: &io::Error) -> Error {
+    pub fn unreadable(cause: io::Error) -> Error {
         let code = if cause.kind() == io::ErrorKind::NotFound { Code::NotFound } else { Code::InvalidArgument };
-        Error::new(code, format!("{} cannot be read: {cause}.", path.display()), "Check the path and its permissions.")
+        Error::new(code, format!("The file cannot be read: {cause}."), "Check the path and its permissions.")
     }
 
     pub fn name(&self) -> &str {

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{SearchHealth, Service};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::reader::ocr_languages;
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Health {
@@ -30,10 +31,12 @@ impl Service {
     pub async fn health(&self) -> Result<Health> {
         self.store.ping().await?;
         let search = self.search_health().await;
-        let ocr = match self.settings.ocr {
-            false => "off",
-            true if crate::reader::ocr_languages().is_some() => "tesseract",
-            true => "not_installed",
+        let ocr = if self.settings.ocr {
+            // The first time, this runs tesseract.
+            let languages = tokio::task::spawn_blocking(ocr_languages).await.map_err(Error::internal)?;
+            languages.map_or("not_installed", |_| "tesseract")
+        } else {
+            "off"
         };
         Ok(Health {
             status: if search.problem.is_some() { Status::Degraded } else { Status::Ok },

@@ -31,6 +31,18 @@ pub struct CreatedKey {
 
 impl Service {
     pub async fn add_user(&self, name: &str) -> Result<User> {
+        self.audited(&Caller::administrator(), "add_user", self.try_add_user(name).await).await
+    }
+
+    pub async fn create_key(&self, new: NewKey) -> Result<CreatedKey> {
+        self.audited(&Caller::administrator(), "create_key", self.try_create_key(new).await).await
+    }
+
+    pub async fn revoke_key(&self, key_id: &str) -> Result<Key> {
+        self.audited(&Caller::administrator(), "revoke_key", self.try_revoke_key(key_id).await).await
+    }
+
+    async fn try_add_user(&self, name: &str) -> Result<User> {
         let name = user_name(name)?;
         let mut write = self.store.write().await?;
         if write.has_user(&name).await? {
@@ -47,7 +59,7 @@ impl Service {
         self.store.users().await
     }
 
-    pub async fn create_key(&self, new: NewKey) -> Result<CreatedKey> {
+    async fn try_create_key(&self, new: NewKey) -> Result<CreatedKey> {
         let NewKey { user, scopes, agent, collections } = new;
         if let Some(scope) = scopes.iter().find(|scope| agent && scope.is_personal()) {
             let next = "Leave the scope out, or create the key for a person.";
@@ -71,7 +83,7 @@ impl Service {
         self.store.keys().await
     }
 
-    pub async fn revoke_key(&self, key_id: &str) -> Result<Key> {
+    async fn try_revoke_key(&self, key_id: &str) -> Result<Key> {
         let mut write = self.store.write().await?;
         // The argument is not repeated, since people paste the secret here by mistake.
         let key = write.revoke_key(key_id).await?.ok_or_else(|| {
@@ -93,9 +105,7 @@ impl Service {
         let revoked = key.revoked_at.is_some();
         let caller = Caller::holder_of(key);
         if revoked {
-            let error = refusal("This key was revoked.");
-            self.record_refusal(&caller, "authenticate", &error).await;
-            return Err(error);
+            return self.audited(&caller, "authenticate", Err(refusal("This key was revoked."))).await;
         }
         Ok(caller)
     }

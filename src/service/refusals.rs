@@ -4,15 +4,21 @@ use serde_json::json;
 
 use super::Service;
 use crate::domain::Caller;
-use crate::error::Error;
+use crate::error::{Code, Error, Result};
 use crate::store::Event;
 
 impl Service {
-    /// The refusal stands even if it cannot be recorded.
-    pub async fn record_refusal(&self, caller: &Caller, operation: &str, error: &Error) {
-        let detail = json!({"operation": operation, "code": error.code, "message": error.message});
-        if let Err(error) = self.store.record(Event::new(caller, "refused", detail)).await {
-            tracing::error!("the refusal of {operation} is not in the audit log: {error}");
+    /// Passes on the result of an attempted change. If it was turned down, that is recorded; a fault of ours is not.
+    pub async fn audited<T>(&self, caller: &Caller, operation: &str, result: Result<T>) -> Result<T> {
+        if let Err(Error { code, message, .. }) = &result
+            && !matches!(code, Code::Internal | Code::Unavailable | Code::InvalidSetting)
+        {
+            let detail = json!({"operation": operation, "code": code, "message": message});
+            // The refusal stands even if it cannot be recorded.
+            if let Err(error) = self.store.record(Event::new(caller, "refused", detail)).await {
+                tracing::error!("the refusal of {operation} is not in the audit log: {error}");
+            }
         }
+        result
     }
 }

@@ -160,14 +160,15 @@ async fn a_path_works_for_a_process_and_never_over_http() {
     assert_eq!(over_stdio.call("ingest_document", by_path).await["filename"], "a.pdf");
 }
 
-#[test]
-fn an_agents_key_can_never_approve_or_correct() {
+#[tokio::test]
+async fn an_agents_key_can_never_approve_or_correct() {
     let home = Home::new();
     home.key("ana", &["--scopes", "approve,correct"]);
     let create = |scopes| home.run(&["keys", "create", "--user", "ANA", "--agent", "--scopes", scopes]).code;
     assert_eq!(["read,approve", "correct", "read,pay"].map(create), [1, 1, 0]);
     assert_eq!(each(&home.json(&["keys", "list"])["keys"], "user"), ["ana", "ana"]);
     assert_eq!(home.run(&["users", "add", "Ana"]).code, 1);
+    assert_eq!(each(&home.audit().await, "action")[2..], ["refused", "refused", "key_created", "refused"]);
 }
 
 #[tokio::test]

@@ -21,8 +21,13 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 /// A library, and the only modules that may name it.
-const CONFINED: &[(&str, &[&str])] =
-    &[("axum::", FRONT_ENDS), ("rmcp::", FRONT_ENDS), ("clap::", FRONT_ENDS), ("sqlx::", &["store", "search"])];
+const CONFINED: &[(&str, &[&str])] = &[
+    ("axum::", FRONT_ENDS),
+    ("rmcp::", FRONT_ENDS),
+    ("clap::", FRONT_ENDS),
+    ("sqlx::", &["store"]),
+    ("hayro", &["pdf"]),
+];
 
 const IMPURE: &[&str] = &["async ", "tokio::", "reqwest::", "std::fs", "std::net", "std::process", "::now()"];
 

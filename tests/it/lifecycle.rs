@@ -172,7 +172,7 @@ async fn names_cannot_leave_the_home(home: Home) {
         let pdf = base64(&letter(&format!("A letter of {} bytes", filename.len())));
         server.post("/ingest", json!({"pdf_base64": pdf, "filename": filename, "collection": collection})).await
     };
-    for collection in ["..", "../outside", "a/b", "a\\b", "", ".hidden", "README.md", "é", &"x".repeat(65)] {
+    for collection in ["..", "../outside", "a/b", "a\\b", ".hidden", "README.md", "é", &"x".repeat(65)] {
         assert!(ingest("a.pdf", collection).await.refused(400, "invalid_argument").contains("collection"));
     }
     ingest("a\0.pdf", "default").await.refused(400, "invalid_argument");

@@ -55,7 +55,12 @@ async fn rest_mcp_and_the_cli_give_identical_results_and_errors() {
     let file = json!({"pdf_base64": base64(&pdf), "filename": "terms.pdf"});
     let cases = [
         ("ingest_document", file.clone(), server.upload("/ingest", "terms.pdf", &pdf).await, 200),
-        ("ingest_document", json!({"pdf_base64": ""}), server.upload("/ingest", "empty.pdf", b"").await, 422),
+        (
+            "ingest_document",
+            json!({"pdf_base64": base64(b"text")}),
+            server.upload("/ingest", "a.txt", b"text").await,
+            415,
+        ),
         ("search_documents", search.clone(), server.post("/search", search).await, 200),
         ("extract_invoice", file, server.upload("/extract", "terms.pdf", &pdf).await, 200),
         ("extract_invoice", json!({"doc_id": doc_id}), server.post("/extract", json!({"doc_id": doc_id})).await, 200),

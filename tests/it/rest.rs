@@ -36,6 +36,8 @@ async fn every_fault_of_a_request_has_the_error_shape_and_names_its_cause() {
         (get("/documents/a%00"), "NUL"),
         (get("/invoices?verdict=fine"), "needs_review"),
         (get("/invoices?date_from=21.03.2026"), "`date_from`"),
+        (get("/invoices?date_from=2026-03-22&date_to=2026-03-21"), "date_from is after date_to"),
+        (get("/invoices?amount_min=2&amount_max=1"), "amount_min is above amount_max"),
         (post("/ingest"), "no file"),
         (post("/ingest").body(letter("A bare body")), "multipart field `file`"),
         (post("/ingest").json(&json!({"pdf_base64": "not base64!"})), "base64"),
@@ -66,7 +68,7 @@ async fn requests_are_taken_as_clients_really_send_them() {
 
     let wrapped =
         base64(&letter("A letter")).as_bytes().chunks(76).map(String::from_utf8_lossy).collect::<Vec<_>>().join("\n");
-    let with_nulls = json!({"pdf_base64": wrapped, "path": null, "collection": null});
+    let with_nulls = json!({"pdf_base64": wrapped, "path": "", "collection": null});
     assert_eq!(server.post("/ingest", with_nulls).await.ok()["already_stored"], true);
 
     let as_curl_does = post("/search").header("content-type", "application/x-www-form-urlencoded");

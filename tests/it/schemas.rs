@@ -41,7 +41,7 @@ fn every_operation_is_well_formed() {
     assert_eq!(names.len(), OPERATIONS.len());
     let manual = std::fs::read_to_string(repository("docs/api.md")).unwrap();
     for entry in OPERATIONS {
-        let (name, input) = (entry.spec.name, Value::Object(entry.input_schema()));
+        let (name, input) = (entry.spec.name, entry.input_schema());
         assert!(name.len() <= 64 && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_'), "{name}");
         assert!(manual.contains(&format!("`{name}`")), "docs/api.md lacks {name}");
         assert!(

@@ -5,7 +5,6 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 
 use crossfoot::domain::{Caller, Collection, Document, InvoiceStatus};
-use crossfoot::error::Code;
 use crossfoot::reader::{self, ReadOptions};
 use crossfoot::store::{Event, NewDocument, Write};
 use hmac::{Hmac, KeyInit, Mac};
@@ -125,8 +124,8 @@ async fn another_audit_key_can_read_but_not_write(home: Home) {
     home.json(&["users", "add", "ana"]);
     let generated = fs::read_to_string(home.path().join("data/audit.key")).unwrap();
     let home = home.with("CROSSFOOT_AUDIT_KEY", &"k".repeat(32));
-    assert_eq!(home.store().await.record(event()).await.unwrap_err().code, Code::InvalidSetting);
-    assert_eq!(home.run(&["users", "add", "ben"]).code, 2);
+    let run = home.run(&["users", "add", "ben"]);
+    assert!(run.code == 2 && run.stderr.contains("CROSSFOOT_AUDIT_KEY"), "{run:?}");
     assert_eq!(each(&home.json(&["users", "list"])["users"], "name"), ["ana"]);
 
     home.with("CROSSFOOT_AUDIT_KEY", &generated).json(&["users", "add", "ben"]);
