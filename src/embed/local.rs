@@ -171,6 +171,16 @@ mod tests {
     }
 
     #[test]
+    fn any_text_can_be_tokenised() {
+        let (tokenizer, mut rng) = (tokenizer(), fastrand::Rng::with_seed(1));
+        for _ in 0..300 {
+            let mut character = || [rng.char('\0'..'\u{3000}'), rng.char(..), 'x', ' '][rng.usize(..4)];
+            let text: String = (0..40).map(|_| character()).collect();
+            assert!(windows(&tokenizer, &text).is_ok(), "{text:?}");
+        }
+    }
+
+    #[test]
     fn a_lone_word_of_many_pieces_is_tokenised() {
         assert_eq!(windows(&tokenizer(), &"x".repeat(100)).unwrap().concat().len(), 102);
         assert_eq!(windows(&tokenizer(), "\u{fffd}\0").unwrap(), [[0, 1]]);

@@ -153,8 +153,13 @@ impl Embedder {
             self.note(self.run(&model, vec![query.to_owned()], Lane::Query).await)
         };
         timeout(QUERY_PATIENCE, attempt).await.unwrap_or_else(|_| {
-            let seconds = QUERY_PATIENCE.as_secs();
-            Err(unavailable(format!("The embedding model gave no answer in {seconds} s."), "Try again later."))
+            let message = format!("The embedding model gave no answer in {} s.", QUERY_PATIENCE.as_secs());
+            let error = unavailable(message, "Try again later.");
+            if matches!(self.config, Config::Remote(_)) {
+                // The next queries are spared the same wait.
+                self.stage.send_replace(Stage::Failed(error.clone(), Instant::now()));
+            }
+            Err(error)
         })
     }
 

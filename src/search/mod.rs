@@ -69,16 +69,18 @@ impl Index {
         Ok(Writer { index: self.clone(), _lock: lock })
     }
 
-    /// Blocks.
-    pub fn search(&self, query: &Query) -> Result<Vec<Hit>> {
+    /// Blocks. `None` if the index has not reached `head`, as when it has just been reset.
+    pub fn search(&self, query: &Query, head: Position) -> Result<Option<Vec<Hit>>> {
         self.searched.store(true, Ordering::Relaxed);
         let loaded = self.read();
-        let Some(loaded) = &*loaded else { return Ok(Vec::new()) };
+        let Some(loaded) = loaded.as_ref().filter(|loaded| loaded.manifest.position.seq >= head.seq) else {
+            return Ok(None);
+        };
         let meaning = match (&loaded.manifest.model, &query.meaning) {
             (Some(stored), Some((model, vector))) => stored.admit(model).map(|()| Some(vector.as_slice()))?,
             _ => None,
         };
-        rank::hits(loaded, query, meaning).map_err(Error::internal)
+        rank::hits(loaded, query, meaning).map(Some).map_err(Error::internal)
     }
 
     /// Whether the collection is large enough for a graph, and has none or has outgrown it.
@@ -171,9 +173,9 @@ impl Writer {
             manifest.model.get_or_insert_with(|| model.clone()).admit(model)?;
         }
         manifest.position = batch.end;
-        Keywords::replace(folder, &batch.documents, &batch.entries).map_err(unwritable)?;
         loaded.vectors.append(folder, manifest.dimension(), &batch.vectors).map_err(unwritable)?;
         drop(slot);
+        Keywords::replace(folder, &batch.documents, &batch.entries).map_err(unwritable)?;
         manifest.write(folder).and_then(|manifest| self.index.adopt(manifest)).map_err(unwritable)
     }
 }

@@ -4,7 +4,7 @@
 //! counting rare words for more. So an invoice number decides alone, while one chance word of a sentence barely
 //! counts; fusing ranks would give both the same vote.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::keywords::{ChunkId, FIELDS, Keywords};
 use super::{Attempt, Hit, Key, Loaded, Query, terms};
@@ -32,10 +32,14 @@ pub(super) fn hits(index: &Loaded, query: &Query, meaning: Option<&[f32]>) -> At
     let passes = |chunk: &ChunkId| passing.as_ref().is_none_or(|passing| passing.binary_search(chunk).is_ok());
 
     let coverage = coverage(keywords, &query.text)?;
-    let mut by_keyword: Vec<ChunkId> =
-        (0..coverage.len()).filter(|&chunk| coverage[chunk] > 0.0).filter(passes).collect();
-    keep_best_of_each_document(keywords, &mut by_keyword, query.top_k, &coverage);
+    let matching = || (0..coverage.len()).filter(|&chunk| coverage[chunk] > 0.0).filter(passes).collect::<Vec<_>>();
+    let mut by_keyword = matching();
     keep_best(&mut by_keyword, depth, |&chunk| coverage[chunk]);
+    if by_keyword.iter().map(|&chunk| keywords.document(chunk)).collect::<HashSet<_>>().len() < query.top_k {
+        by_keyword = matching();
+        keep_best_of_each_document(keywords, &mut by_keyword, query.top_k, &coverage);
+        keep_best(&mut by_keyword, depth, |&chunk| coverage[chunk]);
+    }
     let mut candidates: HashMap<ChunkId, f32> = by_keyword.into_iter().map(|chunk| (chunk, 0.0)).collect();
 
     if let Some(meaning) = meaning {

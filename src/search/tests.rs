@@ -65,8 +65,10 @@ async fn apply(index: &Arc<Index>, batch: Batch) {
 
 fn found(index: &Index, text: &str, meaning: Option<u64>) -> Vec<String> {
     let meaning = meaning.map(|seed| (model("a"), direction(seed)));
-    let hits = index.search(&Query { text: text.into(), meaning, filter: Filter::default(), top_k: 10 }).unwrap();
-    hits.into_iter().map(|hit| hit.doc_id).collect()
+    let hits = index
+        .search(&Query { text: text.into(), meaning, filter: Filter::default(), top_k: 10 }, Position::default())
+        .unwrap();
+    hits.unwrap().into_iter().map(|hit| hit.doc_id).collect()
 }
 
 fn graph_rows(index: &Index) -> Option<usize> {
@@ -158,7 +160,7 @@ async fn vectors_of_another_model_are_refused() {
     apply(&index, numbered(0..3, true)).await;
     let query =
         Query { text: "1".into(), meaning: Some((other.clone(), direction(1))), filter: Filter::default(), top_k: 1 };
-    assert_eq!(index.search(&query).unwrap_err().code, Code::ModelMismatch);
+    assert_eq!(index.search(&query, Position::default()).unwrap_err().code, Code::ModelMismatch);
     let batch = Batch { model: Some(other), ..numbered(3..4, true) };
     assert_eq!(index.lock().await.unwrap().apply(&batch).unwrap_err().code, Code::ModelMismatch);
 }

@@ -12,7 +12,7 @@ use tokio::sync::Notify;
 
 use crate::domain::Collection;
 use crate::error::{Error, Result};
-use crate::search::{Index, Writer};
+use crate::search::{Hit, Index, Position, Query, Writer};
 use crate::settings::Settings;
 use crate::store::Store;
 
@@ -33,42 +33,48 @@ impl Indexes {
         Self { store, root, hnsw_from, open: Mutex::default(), upkeep_due: Notify::new() }
     }
 
-    /// The index, holding at least all that was committed before the call; `None` for a collection that never was.
-    pub async fn current(&self, collection: &Collection) -> Result<Option<Arc<Index>>> {
-        let Some(head) = self.store.head(collection).await? else { return Ok(None) };
-        let index = self.watch(collection);
-        if index.is_at(head) {
-            return Ok(Some(index));
+    /// Searches at least all that was committed before the call.
+    pub async fn search(&self, collection: &Collection, query: Query) -> Result<Vec<Hit>> {
+        let query = Arc::new(query);
+        while let Some((index, head)) = self.catch_up(collection).await? {
+            let query = query.clone();
+            let search = move || index.search(&query, head).map(|hits| (hits, index.wants_graph()));
+            let (hits, wants_graph) = tokio::task::spawn_blocking(search).await.map_err(Error::internal)??;
+            if wants_graph {
+                self.upkeep_due.notify_one();
+            }
+            if let Some(hits) = hits {
+                return Ok(hits);
+            }
         }
-        let writer = Arc::new(index.lock().await?);
-        let mut position = with(&writer, |writer| Ok(writer.load())).await?;
-        loop {
-            let from = match position {
+        Ok(Vec::new())
+    }
+
+    /// The index, and the latest change, which it now holds; `None` for a collection that never was.
+    pub async fn catch_up(&self, collection: &Collection) -> Result<Option<(Arc<Index>, Position)>> {
+        'anew: while let Some(head) = self.store.head(collection).await? {
+            let index = self.watch(collection);
+            if index.is_at(head) {
+                return Ok(Some((index, head)));
+            }
+            let writer = Arc::new(index.lock().await?);
+            let mut position = match with(&writer, |writer| Ok(writer.load())).await? {
                 Some(position) if self.store.has_passed(collection, position).await? => position,
                 _ => with(&writer, Writer::reset).await?,
             };
-            if from.seq >= head.seq {
-                return Ok(Some(index));
+            while position.seq < head.seq {
+                let Some(batch) = self.store.changes_after(collection, position).await? else { continue 'anew };
+                position = with(&writer, move |writer| writer.apply(&batch).map(|()| batch.end)).await?;
             }
-            position = match self.store.changes_after(collection, from).await? {
-                Some(batch) => Some(with(&writer, move |writer| writer.apply(&batch).map(|()| batch.end)).await?),
-                // With nothing to start again from, the store itself was replaced meanwhile.
-                None if self.store.head(collection).await?.is_none_or(|now| now.seq < head.seq) => {
-                    return Ok(Some(index));
-                }
-                None => None,
-            };
+            return Ok(Some((index, head)));
         }
+        Ok(None)
     }
 
     /// Includes the collection in the upkeep.
     pub fn watch(&self, collection: &Collection) -> Arc<Index> {
         let new = || Arc::new(Index::new(&self.root, collection.as_str(), self.hnsw_from));
         self.open().entry(collection.clone()).or_insert_with(new).clone()
-    }
-
-    pub fn ask_for_upkeep(&self) {
-        self.upkeep_due.notify_one();
     }
 
     /// Runs for the life of a server. A short-lived process scans exactly, which is quicker than loading a graph.
@@ -80,7 +86,7 @@ impl Indexes {
             let collections: Vec<Collection> = self.open().keys().cloned().collect();
             for collection in collections {
                 // The cause is logged where it arises, and the next search reports it.
-                if let Ok(Some(index)) = self.current(&collection).await
+                if let Ok(Some((index, _))) = self.catch_up(&collection).await
                     && index.wants_graph()
                 {
                     index.tend_graph().await.ok();

@@ -57,6 +57,11 @@ impl Retrieval {
         &self.embedding
     }
 
+    /// Whether this process will live on to finish what a request starts.
+    pub fn is_resident(&self) -> bool {
+        self.upkeep_task.get().is_some()
+    }
+
     /// What is cut short stays pending in the store.
     pub fn stop(&self) {
         [&self.embedding_task, &self.upkeep_task].into_iter().filter_map(OnceLock::get).for_each(JoinHandle::abort);
@@ -86,8 +91,8 @@ impl Service {
     ) -> Result<()> {
         let Retrieval { indexes, .. } = &self.retrieval;
         let (embedded, _) =
-            tokio::join!(self.retrieval.working().drained(Some(collection), progress), indexes.current(collection));
-        indexes.current(collection).await?;
+            tokio::join!(self.retrieval.working().drained(Some(collection), progress), indexes.catch_up(collection));
+        indexes.catch_up(collection).await?;
         embedded
     }
 
@@ -102,7 +107,7 @@ impl Service {
         self.retrieval.working().drained(None, progress).await?;
         let collections = self.store.indexed_collections().await?;
         for collection in &collections {
-            self.retrieval.indexes.current(collection).await?;
+            self.retrieval.indexes.catch_up(collection).await?;
         }
         Ok(Reindexed { model: model.name, dimension: model.dimension, collections: collections.len(), vectors })
     }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Service;
 use crate::domain::{Caller, ChunkKind, Collection, Verdict};
-use crate::embed::{ModelId, State};
+use crate::embed::ModelId;
 use crate::error::{Code, Error, Result};
 use crate::search::{Filter, Hit, Query};
 use crate::store::scaled;
@@ -64,15 +64,19 @@ impl Service {
     pub async fn search(&self, caller: &Caller, request: SearchRequest) -> Result<SearchResponse> {
         let collection = caller.collection(request.collection.clone())?;
         let mut query = request.into_query()?;
-        let (meaning, caught_up) = tokio::join!(self.meaning_of(&query.text), self.catch_up(&collection));
-        let (pending_vectors, stalled) = caught_up?;
         let embedder = &self.retrieval.embedding.embedder;
-        let problem = match meaning {
-            // The first vectors may have been stored during the wait.
-            Ok(None) if embedder.state().0 == State::Ready => self.meaning_of(&query.text).await,
-            meaning => meaning,
-        };
-        let problem = problem.map(|meaning| query.meaning = meaning).err().or(stalled).or_else(|| embedder.state().1);
+        // The index opens while the model loads.
+        let (mut meaning, waited, caught_up) = tokio::join!(
+            self.meaning_of(&query.text),
+            self.wait_for_vectors(&collection),
+            self.retrieval.indexes.catch_up(&collection)
+        );
+        let (pending_vectors, stalled) = caught_up.and(waited)?;
+        if matches!(meaning, Ok(None)) {
+            // The store's first vectors may have come during the wait.
+            meaning = self.meaning_of(&query.text).await;
+        }
+        let problem = meaning.map(|meaning| query.meaning = meaning).err().or(stalled).or_else(|| embedder.state().1);
         let warning = match problem {
             Some(error) if error.code == Code::ModelMismatch => return Err(error),
             Some(error) if query.meaning.is_some() => Some(format!("New documents are found by keyword only. {error}")),
@@ -82,30 +86,25 @@ impl Service {
             }
             None => None,
         };
-        let hits = match self.retrieval.indexes.current(&collection).await? {
-            Some(index) => {
-                let search = move || index.search(&query).map(|hits| (hits, index.wants_graph()));
-                let (hits, wants_graph) = tokio::task::spawn_blocking(search).await.map_err(Error::internal)??;
-                if wants_graph {
-                    self.retrieval.indexes.ask_for_upkeep();
-                }
-                hits
-            }
-            None => Vec::new(),
-        };
+        let hits = self.retrieval.indexes.search(&collection, query).await?;
         Ok(SearchResponse { hits, pending_vectors, warning })
     }
 
     /// The query's vector; `None` while the store has none to compare it with.
     async fn meaning_of(&self, query: &str) -> Result<Option<(ModelId, Vec<f32>)>> {
         let Some(stored) = self.store.embedding_model().await? else { return Ok(None) };
-        let mut embedded = self.retrieval.embedding.embedder.embed_query(query).await?;
+        let embedder = &self.retrieval.embedding.embedder;
+        if !self.retrieval.is_resident() {
+            // A download that this command did not wait for would end with it.
+            embedder.ready().await?;
+        }
+        let mut embedded = embedder.embed_query(query).await?;
         stored.admit(&embedded.model)?;
         Ok(embedded.vectors.pop().map(|vector| (embedded.model, vector)))
     }
 
     /// Gives pending vectors a moment. Returns how many are left, and why if they are not on their way.
-    async fn catch_up(&self, collection: &Collection) -> Result<(u64, Option<Error>)> {
+    async fn wait_for_vectors(&self, collection: &Collection) -> Result<(u64, Option<Error>)> {
         if self.store.count_pending(Some(collection)).await? == 0 {
             return Ok((0, None));
         }
