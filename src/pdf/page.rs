@@ -40,10 +40,11 @@ pub fn read<'a>(
     words::drop_overprints(&mut glyphs);
     let scanned = !images.is_empty() && visibility::adopt_ocr_layer(&mut glyphs, &canvas, source);
 
-    let rotation = 90.0 * quarter_turns(&glyphs) as f64;
+    let quarters = 90.0 * quarter_turns(&glyphs) as f64;
+    let turned = Affine::rotate(quarters.to_radians()).transform_rect_bbox(bounds);
+    let rotation = quarters - if scanned { skew(&glyphs, quarters) } else { 0.0 };
     let spin = Affine::rotate(rotation.to_radians());
-    let turned = spin.transform_rect_bbox(bounds);
-    let upright = spin.then_translate(-turned.origin().to_vec2());
+    let upright = spin.pre_translate(-bounds.center().to_vec2()).then_translate(turned.size().to_vec2() / 2.0);
     for glyph in &mut glyphs {
         glyph.origin = upright * glyph.origin;
         glyph.direction = (spin * glyph.direction.to_point()).to_vec2();
@@ -52,7 +53,11 @@ pub fn read<'a>(
     let hidden: Vec<Glyph> = glyphs.extract_if(.., |glyph| glyph.hidden.is_some()).collect();
     words::attach_accents(&mut glyphs);
     let mut seen = words::assemble(&glyphs);
-    words::mend(&mut seen);
+    if scanned {
+        words::narrow_spaces(&mut seen);
+    } else {
+        words::mend(&mut seen);
+    }
 
     let place = |rect: kurbo::Rect| words::rect(upright.transform_rect_bbox(rect));
     let mut page = Page {
@@ -101,6 +106,18 @@ fn quarter_turns(glyphs: &[Glyph]) -> usize {
         }
     }
     (1..4).find(|&turns| 3 * votes[turns] > 2 * votes.iter().sum::<usize>()).unwrap_or(0)
+}
+
+/// The degrees by which an OCR layer follows a crooked scan, once that is turned by `quarters` degrees.
+fn skew(glyphs: &[Glyph], quarters: f64) -> f64 {
+    let slope = |glyph: &Glyph| (glyph.direction.atan2().to_degrees() + quarters + 180.0).rem_euclid(360.0) - 180.0;
+    let mut slopes: Vec<f64> = glyphs.iter().map(slope).filter(|slope| (0.05..15.0).contains(&slope.abs())).collect();
+    // OCR programs set short lines level however crooked they are, so level lines count for little.
+    if 5 * slopes.len() < glyphs.len() {
+        return 0.0;
+    }
+    slopes.sort_by(f64::total_cmp);
+    slopes.get(slopes.len() / 2).copied().unwrap_or(0.0)
 }
 
 fn hidden_runs(glyphs: &[Glyph]) -> Vec<HiddenText> {

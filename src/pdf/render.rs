@@ -47,7 +47,7 @@ impl Picture {
 
     /// The colours inside `rect`, which is in page coordinates.
     pub fn colours(&self, rect: Rect) -> impl Iterator<Item = Colour> {
-        let Rect { x0, y0, x1, y1 } = self.to_pixels.transform_rect_bbox(rect).round();
+        let Rect { x0, y0, x1, y1 } = self.to_pixels.transform_rect_bbox(rect).expand();
         let columns = x0 as u32..(x1 as u32).min(self.pixels.width());
         (y0 as u32..(y1 as u32).min(self.pixels.height())).flat_map(move |y| {
             columns.clone().map(move |x| self.pixels[(x, y)].0.map(|level| f32::from(level) / 255.0))

@@ -5,12 +5,16 @@ use hayro_syntax::page::Page;
 use kurbo::{Point, Rect};
 
 use super::glyph::Glyph;
-use super::paint::{Canvas, Colour, Filling, Ink, PAPER, contrast};
+use super::paint::{Canvas, Filling, Ink, PAPER, contrast};
 use super::render::Picture;
 use crate::domain::Concealment;
 
 /// Less contrast than this cannot be read; pale grey watermarks have more.
 const LEAST_CONTRAST: f32 = 0.035;
+const STRONG_CONTRAST: f32 = 0.25;
+/// Pixels to a point.
+const ROUGH: f64 = 0.4;
+const FINE: f64 = 2.0;
 /// Heights above the baseline, in ems, at which a glyph is probed. It is hidden only if it is hidden at all of them.
 const PROBES: [f64; 3] = [0.3, 0.08, 0.55];
 /// Dark text is checked against images up to this size. Larger ones are letterheads, and slow to decode.
@@ -35,7 +39,20 @@ pub fn judge<'a>(glyphs: &mut [Glyph], canvas: &Canvas, page: &'a Page<'a>) {
             Sight::Doubtful(how) => doubtful.push((glyph, how)),
         }
     }
-    let Some(picture) = picture(page, canvas, doubtful.iter().map(|(glyph, _)| glyph.bounds())) else { return };
+    // Masks cost time for every pixel, and a rough picture is enough to clear light text on a dark ground.
+    let on_unknown_ground = |(glyph, how): &(&mut Glyph, Concealment)| {
+        *how == Concealment::BackgroundColoured && matches!(glyph.ink, Ink::Solid { .. })
+    };
+    if let Some(rough) = picture(
+        page,
+        canvas,
+        ROUGH,
+        doubtful.iter().filter(|doubt| on_unknown_ground(doubt)).map(|(glyph, _)| glyph.bounds()),
+    ) {
+        doubtful
+            .retain(|doubt| !(on_unknown_ground(doubt) && share_unlike_ink(doubt.0, &rough, STRONG_CONTRAST) > 0.7));
+    }
+    let Some(picture) = picture(page, canvas, FINE, doubtful.iter().map(|(glyph, _)| glyph.bounds())) else { return };
     for (glyph, how) in doubtful {
         glyph.hidden = (!shows(glyph, &picture)).then_some(how);
     }
@@ -65,7 +82,7 @@ pub fn adopt_ocr_layer<'a>(glyphs: &mut [Glyph], canvas: &Canvas, page: &'a Page
     if claimed <= 3 * painted {
         return false;
     }
-    let Some(picture) = picture(page, canvas, layer.iter().map(|word| bounds(word))) else { return false };
+    let Some(picture) = picture(page, canvas, FINE, layer.iter().map(|word| bounds(word))) else { return false };
     layer.retain(|word| picture.spread(bounds(word)) > 0.12);
     let is_scan = 3 * length(&layer) >= 2 * claimed;
     if is_scan {
@@ -74,20 +91,20 @@ pub fn adopt_ocr_layer<'a>(glyphs: &mut [Glyph], canvas: &Canvas, page: &'a Page
     is_scan
 }
 
-fn picture<'a>(page: &'a Page<'a>, canvas: &Canvas, parts: impl Iterator<Item = Rect>) -> Option<Picture> {
+fn picture<'a>(page: &'a Page<'a>, canvas: &Canvas, scale: f64, parts: impl Iterator<Item = Rect>) -> Option<Picture> {
     let part = parts.reduce(|a, b| a.union(b))?.intersect(canvas.page).inflate(1.0, 1.0);
-    Some(Picture::of(page, part, 2.0))
+    Some(Picture::of(page, part, scale))
 }
 
+/// Other text may cross the glyph's box, so contrast there is not enough: much of it must be unlike the glyph.
 fn shows(glyph: &Glyph, picture: &Picture) -> bool {
-    let bounds = glyph.bounds().inflate(if glyph.advance < 1.0 { 1.0 } else { 0.0 }, 0.0);
-    // Other text may cross the box, so most of it must also differ from the glyph's own colour.
-    let stands_out = |ink: Colour| {
-        let differing = picture.colours(bounds).filter(|&colour| contrast(colour, ink) >= LEAST_CONTRAST).count();
-        5 * differing >= 2 * picture.colours(bounds).count()
-    };
-    picture.spread(bounds) >= LEAST_CONTRAST
-        && if let Ink::Solid { colour, .. } = glyph.ink { stands_out(colour) } else { true }
+    picture.spread(glyph.bounds()) >= LEAST_CONTRAST && share_unlike_ink(glyph, picture, LEAST_CONTRAST) >= 0.4
+}
+
+fn share_unlike_ink(glyph: &Glyph, picture: &Picture, least: f32) -> f32 {
+    let Ink::Solid { colour: ink, .. } = glyph.ink else { return 1.0 };
+    let unlike = picture.colours(glyph.bounds()).filter(|&colour| contrast(colour, ink) >= least).count();
+    unlike as f32 / picture.colours(glyph.bounds()).count().max(1) as f32
 }
 
 fn sight(glyph: &Glyph, canvas: &Canvas, smallest: f64) -> Sight {
@@ -143,7 +160,7 @@ fn against_backdrop(ink: Ink, under: impl Iterator<Item = Filling>) -> Sight {
                 showing_through *= 1.0 - opacity;
             }
             Filling::Image { pixels: ..=SMALL_IMAGE_PIXELS, .. } => return DOUBTFUL,
-            _ if contrast(colour, PAPER) * opacity < 0.25 => return DOUBTFUL,
+            _ if contrast(colour, PAPER) * opacity < STRONG_CONTRAST => return DOUBTFUL,
             _ => return Sight::Seen,
         }
         if showing_through < 0.01 {

@@ -213,3 +213,16 @@ pub fn mend(words: &mut Vec<Word>) {
     }
     words.retain(|word| !word.text.is_empty());
 }
+
+/// An OCR layer often squeezes a word and its trailing space into the word's own width, which makes the space look
+/// like the gap between two columns.
+pub fn narrow_spaces(words: &mut [Word]) {
+    for index in 1..words.len() {
+        let (next, word) = (words[index].rect, &mut words[index - 1]);
+        let pitch = word.rect.width() / word.text.chars().count() as f32;
+        let gap = next.left - word.rect.right;
+        if word.rect.overlap_y(next) > 0.5 * word.size && (0.5 * word.size..0.6 * word.size + pitch).contains(&gap) {
+            word.rect.right = next.left - 0.5 * word.size;
+        }
+    }
+}

@@ -1,13 +1,17 @@
 //! Each bad file gets an error that names its cause, and the next file is still read.
 
-use std::io::Cursor;
+use std::io::{Cursor, Write};
+use std::process::Stdio;
 
+use crossfoot::reader::{ReadOptions, WORKER_ARGUMENT};
 use image::ImageFormat;
 use lopdf::encryption::{EncryptionState, EncryptionVersion, Permissions};
 use lopdf::{Dictionary, Object, Stream, dictionary};
+use serde_json::json;
 
 use super::builder::{Pdf, invoice, pdf, plain_image, save, text};
 use super::{extract, finding};
+use crate::support::Home;
 
 #[track_caller]
 fn assert_refused(bytes: &[u8], settings: &[(&str, &str)], code: &str, says: &str) {
@@ -117,11 +121,23 @@ fn a_decompression_bomb_costs_one_document() {
     assert_refused(&save(document), &[("CROSSFOOT_MAX_MEMORY_MB", "128")], "limit_exceeded", "CROSSFOOT_MAX_MEMORY_MB");
 }
 
+fn endless() -> Vec<u8> {
+    Pdf::new().form("X", "/X Do /X Do /X Do").bytes(&["/X Do"])
+}
+
+#[test]
+fn a_busy_worker_exits_when_its_parent_is_gone() {
+    let (home, bytes) = (Home::new(), endless());
+    let mut worker = home.command(&[WORKER_ARGUMENT]).stdin(Stdio::piped()).spawn().unwrap();
+    let request = json!({"length": bytes.len(), "options": ReadOptions::default()});
+    worker.stdin.take().unwrap().write_all(&[format!("{request}\n").as_bytes(), &bytes].concat()).unwrap();
+    assert!(worker.wait().unwrap().success());
+}
+
 #[test]
 fn an_endless_file_costs_one_document() {
-    let endless = Pdf::new().form("X", "/X Do /X Do /X Do").bytes(&["/X Do"]);
     let settings = [("CROSSFOOT_MAX_READ_SECONDS", "2"), ("CROSSFOOT_MAX_MEMORY_MB", "8000")];
-    assert_refused(&endless, &settings, "limit_exceeded", "CROSSFOOT_MAX_READ_SECONDS");
+    assert_refused(&endless(), &settings, "limit_exceeded", "CROSSFOOT_MAX_READ_SECONDS");
 }
 
 #[test]

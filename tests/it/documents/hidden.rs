@@ -119,6 +119,13 @@ fn a_scans_own_ocr_layer_is_its_text() {
 }
 
 #[test]
+fn the_ocr_layer_of_a_crooked_scan_is_straightened() {
+    let scan = page(&on_scan(&format!("0.9994 0.035 -0.035 0.9994 0 0 cm /Scan Do 3 Tr {}", invoice())));
+    let bottom = |text: &str| scan.words.iter().find(|word| word.text == text).unwrap().rect.bottom.round();
+    assert_eq!(bottom("Envelopes"), bottom("150.00"));
+}
+
+#[test]
 fn an_ocr_layer_cannot_add_words_where_the_scan_is_blank() {
     let scan = page(&on_scan(&format!("/Scan Do 3 Tr {} {}", invoice(), text(50, 300, CLAIM))));
     assert_eq!(scan.hidden[0].text, CLAIM);

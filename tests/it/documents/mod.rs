@@ -7,11 +7,11 @@ mod regions;
 mod scans;
 mod words;
 
-use std::process::Command;
-
 use crossfoot::domain::{Limits, Page};
 use crossfoot::pdf::PdfFile;
 use serde_json::Value;
+
+use crate::support::Home;
 
 fn page(bytes: &[u8]) -> Page {
     PdfFile::open(bytes, &Limits::default()).unwrap().pages().remove(0).page
@@ -23,19 +23,17 @@ fn texts(page: &Page) -> Vec<&str> {
 
 /// What `crossfoot extract --json` prints for `files`, all given in one call.
 fn extract(files: &[&[u8]], settings: &[(&str, &str)]) -> Vec<Value> {
-    let folder = tempfile::tempdir().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_crossfoot"));
-    command.env_clear().envs(std::env::var("PATH").map(|path| ("PATH", path)));
-    command.env("CROSSFOOT_HOME", folder.path()).envs(settings.iter().copied()).args(["extract", "--json"]);
-    for (index, bytes) in files.iter().enumerate() {
-        let path = folder.path().join(format!("{index}.pdf"));
-        std::fs::write(&path, bytes).unwrap();
-        command.arg(path);
+    let home =
+        settings.iter().fold(Home::new().with("CROSSFOOT_OCR", "auto"), |home, (name, value)| home.with(name, value));
+    let names: Vec<String> = (0..files.len()).map(|index| format!("{index}.pdf")).collect();
+    let mut arguments = vec!["extract", "--json"];
+    for (name, bytes) in names.iter().zip(files) {
+        home.file(name, bytes);
+        arguments.push(name);
     }
-    let output = command.output().unwrap();
-    let lines: Vec<Value> =
-        String::from_utf8(output.stdout).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert_eq!(lines.len(), files.len(), "{}", String::from_utf8_lossy(&output.stderr));
+    let run = home.run(&arguments);
+    let lines = run.lines().as_array().unwrap().clone();
+    assert_eq!(lines.len(), files.len(), "{run:?}");
     lines
 }
 

@@ -6,6 +6,7 @@ use crossfoot::pdf::PdfFile;
 
 use super::builder::{invoice, pdf, rows, text};
 use super::{page, texts};
+use crate::support::sample;
 
 fn cells(row: &Row) -> String {
     row.cells.iter().map(|cell| cell.text.as_str()).collect::<Vec<_>>().join("|")
@@ -102,8 +103,7 @@ fn every_word_is_in_exactly_one_region() {
             .map(|_| text(random.u32(0..6) * 90 + random.u32(..3), random.u32(20..55) * 13, word(&mut random)))
             .collect::<String>())
     });
-    let samples =
-        ["german", "multi-page", "terms-page"].map(|name| std::fs::read(format!("samples/{name}.pdf")).unwrap());
+    let samples = ["german", "multi-page", "terms-page"].map(|name| sample(&format!("{name}.pdf")));
     for bytes in scattered.chain(samples) {
         for read in PdfFile::open(&bytes, &Limits::default()).unwrap().pages() {
             let described = describe(&PageLayout::of(read.page.clone())).join("\n").replace("#|", "");

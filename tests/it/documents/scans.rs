@@ -13,6 +13,9 @@ use tiff::encoder::{TiffEncoder, colortype::Gray8};
 use super::builder::{Pdf, invoice, pdf, plain_image};
 use super::{extract, finding};
 
+/// An unoptimised build prepares pictures slowly.
+const PATIENT: &[(&str, &str)] = &[("CROSSFOOT_MAX_OCR_SECONDS", "600")];
+
 fn picture(content: &str) -> GrayImage {
     let (picture, _) = PdfFile::open(&pdf(content), &Limits::default()).unwrap().render(1, 2.5).unwrap();
     DynamicImage::from(picture).into_luma8()
@@ -69,7 +72,7 @@ fn a_photo_is_turned_as_its_exif_says() {
 fn a_scan_is_read_however_it_lies() {
     let upright = picture(&invoice());
     let files = [0.0, 92.0, 177.0].map(|degrees| png(&rotate(&upright, degrees)));
-    extract(&files.each_ref().map(Vec::as_slice), &[]).iter().for_each(assert_read);
+    extract(&files.each_ref().map(Vec::as_slice), PATIENT).iter().for_each(assert_read);
 }
 
 #[test]
@@ -83,13 +86,13 @@ fn a_ruled_table_with_an_inverted_heading_is_read() {
     let scan = Pdf::new()
         .image("Scan", &picture(&(grid.to_owned() + &white_heading)), None)
         .bytes(&["600 0 0 800 0 0 cm /Scan Do"]);
-    assert_read(&extract(&[&scan], &[])[0]);
+    assert_read(&extract(&[&scan], PATIENT)[0]);
 }
 
 #[test]
 #[ignore = "needs tesseract"]
 fn the_blank_back_of_a_scanned_sheet_only_warns() {
-    let reading = &extract(&[&tiff(&[picture(&invoice()), picture("")])], &[])[0];
+    let reading = &extract(&[&tiff(&[picture(&invoice()), picture("")])], PATIENT)[0];
     assert_read(reading);
     assert_eq!(finding(reading, "page_without_text"), Some(("warning", "Page 2 is blank.")));
 }
@@ -98,5 +101,7 @@ fn the_blank_back_of_a_scanned_sheet_only_warns() {
 #[ignore = "needs tesseract"]
 fn a_page_whose_text_is_garbage_is_read_as_a_picture() {
     let meanings: Vec<(char, &str)> = ('0'..='z').map(|shown| (shown, "\u{1}")).collect();
-    assert_read(&extract(&[&Pdf::new().remapped_font(&meanings).bytes(&[&invoice().replace("/F ", "/U ")])], &[])[0]);
+    assert_read(
+        &extract(&[&Pdf::new().remapped_font(&meanings).bytes(&[&invoice().replace("/F ", "/U ")])], PATIENT)[0],
+    );
 }
