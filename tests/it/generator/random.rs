@@ -49,6 +49,8 @@ pub fn invent(seed: u64) -> Bill {
         embedded_xml: None,
         words,
     };
+    // A correction can charge as well as credit, so under these titles only the sign says which.
+    bill.style.negative_credit |= matches!(&bill.words["credit_note"], "Rechnungskorrektur" | "Factura rectificativa");
     bill.prepaid = (!credit_note && one_in(rng, 5)).then(|| cents((bill.sums().total * dec!(0.3)).ceil()));
     bill
 }
