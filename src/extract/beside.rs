@@ -88,8 +88,9 @@ impl<'a> Captioned<'a> {
         let is_translation = |other: &&Caption| {
             other.tokens.start >= end
                 && other.tokens.start <= end + 1
-                && other.tags.meets(self.caption.tags)
-                && (cell.tokens[end - 1].text.ends_with('/') || cell.tokens[end].text.starts_with(['/', '(']))
+                && (cell.tokens[end - 1].text.ends_with('/')
+                    || cell.tokens[end].text.starts_with('/')
+                    || cell.tokens[end].text.starts_with('(') && other.tags.meets(self.caption.tags))
         };
         end = cell.captions(HEADER).find(is_translation).map_or(end, |other| other.tokens.end);
         let rest = &cell.tokens[end..];
@@ -105,7 +106,11 @@ impl<'a> Captioned<'a> {
     pub fn values(&self) -> Vec<Beside<'a>> {
         let (cell, rest) = (self.own_cell(), self.rest());
         let mut values = Vec::new();
-        if !rest.is_empty() {
+        // In "Invoice date of the original:" the caption is only the start of a longer one.
+        let runs_on = !cell.tokens[self.caption.tokens.end - 1].text.ends_with(':')
+            && rest.as_ptr() == cell.tokens[self.caption.tokens.end..].as_ptr()
+            && rest.iter().take_while(|token| !token.has_digit()).any(|token| token.text.ends_with(':'));
+        if !rest.is_empty() && !runs_on {
             values.push(Beside { tokens: rest, cell, row: self.row, place: Place::SameCell, closeness: 1.0 });
         }
         let is_row_of_captions = cell.share(HEADER) > 0.9 && !cell.tokens.iter().any(Token::has_digit);
@@ -168,8 +173,22 @@ impl<'a> Captioned<'a> {
             .min((cell.rect.center_x() - own.center_x()).abs())
             < own.height();
         let gap = (cell.rect.top - own.bottom) / own.height().max(1.0);
-        let closeness = if is_aligned { 0.85 } else { 0.7 } - 0.04 * gap.max(0.0).powi(2).min(8.0);
-        (!is_caption(cell))
+        // Set tight under a caption that has no colon, a value outranks whatever stands in the next column.
+        let is_stacked = is_aligned
+            && gap < 0.6
+            && cell.words() <= 1
+            && !self.own_cell().text().ends_with(':')
+            && !self.caption.tags.meets(TITLES);
+        let closeness = if is_stacked {
+            0.97
+        } else if is_aligned {
+            0.85
+        } else {
+            0.7
+        } - 0.04 * gap.max(0.0).powi(2).min(8.0);
+        let is_another_field =
+            cell.opening(HEADER).is_some_and(|caption| caption.tags.meets(FIELDS) && caption.letters() > 3);
+        (!is_caption(cell) && !is_another_field)
             .then_some(Beside {
                 tokens: past_punctuation(&cell.tokens[first..]),
                 cell,

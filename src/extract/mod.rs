@@ -58,6 +58,9 @@ fn draft(pages: &[PageLayout], texts: Vec<PageText>, locale: Locale) -> Draft {
         draft.findings.push(Finding::review(FindingCode::AmbiguousNumberFormat, message).on("total"));
     }
     let number_row = header::numbers::read(&rows, &mut draft);
+    if let Some(number) = &draft.invoice.invoice_number {
+        text::forget_number(&mut rows, number);
+    }
     header::dates::read(
         &rows,
         number_row,

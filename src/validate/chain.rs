@@ -134,6 +134,17 @@ impl Chain<'_> {
             return Some(plain);
         };
         report.held("total_sum", method);
+        let with_tax = invoice
+            .lines
+            .iter()
+            .map(|line| line.gross_amount)
+            .sum::<Option<Decimal>>()
+            .filter(|_| !invoice.lines.is_empty() && self.charges == self.allowances);
+        let hidden = Decimal::new(invoice.lines.len() as i64, self.decimals) + Decimal::ONE;
+        if let Some(with_tax) = with_tax.filter(|with_tax| (with_tax - total).abs() > hidden) {
+            let message = format!("Line items with their tax sum to {} but total is {}.", show(with_tax), show(total));
+            report.found(Finding::error(FindingCode::LinesSum, message).on("total"));
+        }
         let net = if taxed.includes_tax { taxed.sum - self.tax } else { taxed.sum };
         if let Some(printed) = invoice.net_total.filter(|printed| !self.same(net, *printed)) {
             let message =
@@ -181,7 +192,10 @@ impl Chain<'_> {
             report.held("amount_due", "total less payments and withholding, plus earlier balance");
         } else if extractor != Extractor::Xml && cash_rounds_to(invoice, expected, due) {
             report.held("amount_due", "cash rounding");
-        } else if due.is_zero() && invoice.payment.method == Some(PaymentMethod::AlreadyPaid) {
+        } else if due.is_zero()
+            && invoice.prepaid.is_none()
+            && invoice.payment.method == Some(PaymentMethod::AlreadyPaid)
+        {
             report.held("amount_due", "marked as paid");
         } else if settlements.iter().all(Option::is_none) {
             let message = format!(

@@ -7,12 +7,21 @@ use super::money::{LARGEST, decimals, half_unit, included_in, percent_of, rounds
 use crate::domain::{Extractor, Finding, FindingCode, Invoice, LineItem, Severity};
 
 pub(crate) const PLAIN_PRODUCT: &str = "quantity × price";
+pub(crate) const AMOUNT_WITH_TAX: &str = "net price, amount with tax";
+const PRICE_WITH_TAX: &str = "gross price, amount without tax";
+const CHANGE_OF_BASIS: [&str; 2] = [AMOUNT_WITH_TAX, PRICE_WITH_TAX];
 
 pub(super) fn check(invoice: &Invoice, extractor: Extractor, report: &mut Report) {
     let decimals = decimals(invoice);
     // EN 16931 does not demand quantity × price, so an e-invoice that fails it is doubtful rather than wrong.
     let severity = if extractor == Extractor::Xml { Severity::Review } else { Severity::Error };
     let invoice_rate = invoice.taxes.iter().map(|tax| tax.rate).sum::<Option<Decimal>>();
+    // Prices and amounts differ by the tax on every taxed line or on none.
+    let has_plain_taxed_line = invoice.lines.iter().any(|line| {
+        let is_taxed = line.tax_rate.or(line.tax_amount).is_none_or(|tax| !tax.is_zero())
+            && line.amount.is_some_and(|amount| !amount.is_zero());
+        is_taxed && line.tax_rate.is_some() && line_method(line, invoice_rate, decimals) == Some(PLAIN_PRODUCT)
+    });
     for (index, line) in invoice.lines.iter().enumerate() {
         let Some(amount) = line.amount else { continue };
         let mut fault = |code, field: &str, message: String| {
@@ -23,7 +32,9 @@ pub(super) fn check(invoice: &Invoice, extractor: Extractor, report: &mut Report
             fault(FindingCode::TaxAmount, "tax_amount", message);
         }
         let (Some(quantity), Some(price)) = (line.quantity, line.unit_price) else { continue };
-        match line_method(line, invoice_rate, decimals) {
+        match line_method(line, invoice_rate, decimals)
+            .filter(|method| !(has_plain_taxed_line && CHANGE_OF_BASIS.contains(method)))
+        {
             Some(method) => report.held("line_amount", method),
             None => {
                 let expected = expected(line).map_or("out of range".into(), |value| show(value.round_dp(decimals)));
@@ -87,11 +98,11 @@ pub(crate) fn line_method(line: &LineItem, invoice_rate: Option<Decimal>, decima
     } else if line.tax_amount.is_some_and(|tax| gives(expected + tax))
         || rate.is_some_and(|rate| gives(expected + percent_of(expected, rate)))
     {
-        Some("net price, amount with tax")
+        Some(AMOUNT_WITH_TAX)
     } else if line.tax_amount.is_some_and(|tax| gives(expected - tax))
         || rate.is_some_and(|rate| gives(expected - included_in(expected, rate)))
     {
-        Some("gross price, amount without tax")
+        Some(PRICE_WITH_TAX)
     } else if units.abs() > Decimal::ONE && !price.is_zero() && within_print(expected, price, units) {
         Some("unit price rounded for print")
     } else if line

@@ -9,7 +9,7 @@ mod money;
 mod tax;
 
 pub use fields::iban_checksum_holds;
-pub(crate) use line::{PLAIN_PRODUCT, line_method, undiscounted};
+pub(crate) use line::{AMOUNT_WITH_TAX, PLAIN_PRODUCT, line_method, undiscounted};
 pub(crate) use money::{percent_of, rounds_to, show};
 
 use crate::domain::{Check, Draft, Evidence, Extractor, Finding, Invoice, Reading, Severity, Verdict};

@@ -16,12 +16,15 @@ const MOST_LINES_TO_COMBINE: usize = 10;
 
 /// Whether the invoice's tax may be part of `gross`, rather than missing from it. Printed rates are checked later.
 pub(super) fn could_be_included(invoice: &Invoice, gross: Decimal) -> bool {
+    invoice.prices_include_tax || is_shown_to_be_included(invoice, gross)
+}
+
+fn is_shown_to_be_included(invoice: &Invoice, gross: Decimal) -> bool {
     let tax = tax_sum(invoice);
     let shares = |rate: Decimal| rounds_to(included_in(gross, rate), tax, decimals(invoice));
     let printed_rates = invoice.taxes.iter().filter_map(|tax| tax.rate).collect::<Vec<_>>();
     let line_taxes = invoice.lines.iter().map(|line| line.tax_amount).sum::<Option<Decimal>>();
-    invoice.prices_include_tax
-        || invoice.net_total.is_some_and(|net| net + tax == gross)
+    invoice.net_total.is_some_and(|net| net + tax == gross)
         || invoice.taxes.iter().map(|tax| tax.base).sum::<Option<Decimal>>().is_some_and(|net| net + tax == gross)
         || shares(printed_rates.iter().sum())
         || (!invoice.lines.is_empty() && line_taxes == Some(tax) && invoice.lines.iter().all(carries_its_tax))
@@ -59,6 +62,7 @@ pub(super) fn check(invoice: &Invoice, taxed: Option<Taxed>, extractor: Extracto
         report.found(finding.on(format!("taxes[{index}].amount")));
     }
     if extractor != Extractor::Xml {
+        checker.check_included(report);
         checker.check_bases(report);
         checker.check_against_lines(report);
     }
@@ -120,6 +124,9 @@ impl Checker<'_> {
             }
         }
         bases.extend(taxed_charges);
+        // Hotels post the tax after each night.
+        let is_posted_again = invoice.taxes.iter().filter(|tax| tax.rate == Some(rate)).count() > 1;
+        bases.extend(invoice.lines.iter().take(200).filter(|_| is_posted_again).filter_map(|line| line.amount));
         bases.retain(|base| !base.is_zero());
         bases
     }
@@ -206,6 +213,24 @@ impl Checker<'_> {
             sums.extend(sums.clone().into_iter().map(|sum| sum + amount));
         }
         sums.into_iter().any(|sum| rounds_to(percent_of(sum, rate), tax.amount, self.decimals))
+    }
+
+    /// The total does not depend on an included tax, so something else has to bear that out.
+    fn check_included(&self, report: &mut Report) {
+        let invoice = self.invoice;
+        let Some(gross) = self.taxed.filter(|taxed| taxed.includes_tax).map(|taxed| taxed.sum) else { return };
+        let all_rated = !invoice.taxes.is_empty() && invoice.taxes.iter().all(|tax| tax.rate.is_some());
+        let lines_rated = invoice.taxes.iter().all(|tax| tax.rate.is_none())
+            && !invoice.lines.is_empty()
+            && invoice.lines.iter().all(|line| line.tax_rate.is_some());
+        if !all_rated && !lines_rated && !is_shown_to_be_included(invoice, gross) {
+            let message = format!(
+                "No rate bears out the tax of {} that is said to be part of {}.",
+                show(tax_sum(invoice)),
+                show(gross)
+            );
+            report.found(Finding::review(FindingCode::TaxAmount, message).on("tax_total"));
+        }
     }
 
     /// A base can be a few cents wrong and still give its tax, so the bases must also be sums of the invoice.

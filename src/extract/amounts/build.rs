@@ -173,7 +173,8 @@ fn settle(built: &mut Built, sheet: &Sheet, plan: &Plan) {
     let is_due = |index: &usize| match figures[*index].class() {
         Class::Due => {
             figures[*index].label.purity >= 0.5
-                && (!figures[*index].loose || after.contains(index) && figures[*index].label.is_pure())
+                && (!figures[*index].loose
+                    || after.contains(index) && figures[*index].label.is_pure() && !figures[*index].in_column)
         }
         Class::Total | Class::GrandTotal | Class::Net => {
             follows_settlement(*index)
@@ -197,6 +198,8 @@ fn settle(built: &mut Built, sheet: &Sheet, plan: &Plan) {
             })
             .collect();
         here.dedup_by_key(|(_, value)| *value);
+        // Cash handed over beyond the total came back as change.
+        here.retain(|(_, value)| !dues.is_empty() || value.abs() <= total.abs());
         here
     };
     let (due, settlements) = match fitting {
@@ -208,7 +211,9 @@ fn settle(built: &mut Built, sheet: &Sheet, plan: &Plan) {
     add_settlements(built, sheet, &settlements);
 
     let is_paid = |index: usize| {
-        figures[index].class() == Class::Paid && figures[index].value.abs() == total.abs() && !total.is_zero()
+        figures[index].class() == Class::Paid
+            && (figures[index].value.abs() == total.abs() || sheet.is_change(figures[index].value.abs() - total.abs()))
+            && !total.is_zero()
     };
     if plan.block.clone().any(is_paid) && figures.iter().all(|figure| figure.class() != Class::Previous) {
         built.invoice.payment.method = Some(PaymentMethod::AlreadyPaid);

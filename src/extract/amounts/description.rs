@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use super::Sheet;
 use super::heading::{Head, Role};
 use super::item::Item;
 use super::table::Table;
 use crate::extract::beside;
-use crate::extract::text::{Cell, Found, Row, Spot, Tag, Token, text_of};
+use crate::extract::text::{Cell, Found, Row, SUMS, Spot, Tag, Token, text_of};
 
 /// Text further than this under the row above, in line heights, belongs to something else.
 const WIDEST_GAP: f32 = 1.1;
@@ -19,7 +20,8 @@ pub struct Texts {
     pub unit: Option<Found<String>>,
 }
 
-pub fn of(rows: &[Row], tables: &[Table], items: &[&Item]) -> Vec<Texts> {
+pub fn of(sheet: &Sheet, items: &[&Item]) -> Vec<Texts> {
+    let (rows, tables) = (sheet.rows, &sheet.tables);
     let mut starts = Vec::with_capacity(items.len());
     for (index, item) in items.iter().enumerate() {
         let previous = index.checked_sub(1).map(|index| items[index].row + 1);
@@ -29,6 +31,14 @@ pub fn of(rows: &[Row], tables: &[Table], items: &[&Item]) -> Vec<Texts> {
         } else {
             previous.unwrap_or(item.row.saturating_sub(1))
         };
+        // The only charge under a group's heading is best described by that.
+        if item.row > floor
+            && sheet.run_of_row.contains_key(&(item.row - 1))
+            && rows[item.row].cells[0].share(SUMS) > 0.9
+        {
+            starts.push(item.row - 1);
+            continue;
+        }
         starts.push(first_row(
             rows,
             table,
@@ -41,9 +51,20 @@ pub fn of(rows: &[Row], tables: &[Table], items: &[&Item]) -> Vec<Texts> {
         if tables[item.table].is_form {
             return of_form(rows, item);
         }
+        let column = item
+            .spots
+            .iter()
+            .map(|(_, spot)| spot.token(rows).rect)
+            .max_by(|a, b| a.right.total_cmp(&b.right))
+            .unwrap_or_default();
+        let has_amount = |row: usize| {
+            rows[row].tokens().any(|token| {
+                token.number().is_some_and(|number| number.is_money()) && token.rect.overlap_x(column) > 0.0
+            })
+        };
         let limit = starts.get(index + 1).copied().unwrap_or(usize::MAX).min(item.notes.end).min(item.row + MOST_ROWS);
         let end = (item.row + 1..limit)
-            .find(|row| rows[row - 1].gap_to(&rows[*row]) > WIDEST_GAP)
+            .find(|row| rows[row - 1].gap_to(&rows[*row]) > WIDEST_GAP || has_amount(*row))
             .unwrap_or(limit)
             .max(item.row + 1);
         read(rows, &tables[item.table].heads, item, starts[index]..end)
@@ -116,6 +137,9 @@ fn read(rows: &[Row], heads: &[Head], item: &Item, span: Range<usize>) -> Texts 
         let text = text_of(&tokens).trim_matches([':', ' ', '•', '·', '-', '–']).to_owned();
         (!text.is_empty()).then(|| Found::new(text, rows[item.row].page, &tokens))
     };
+    if quantity.is_some() && description.first().is_some_and(|first| ["x", "×"].contains(&first.text.as_str())) {
+        description.remove(0);
+    }
     if description.is_empty() {
         description = code.clone();
     }
@@ -139,13 +163,16 @@ fn role_of(cell: &Cell, heads: &[Head]) -> Option<Role> {
 /// Text that starts under a position or an unknown heading and is long enough to be the description.
 fn spills_over(cell: &Cell, heads: &[Head]) -> bool {
     cell.words() >= 2
-        && matches!(role_of(cell, heads), Some(Role::Position | Role::Code | Role::Date | Role::Quantity))
+        && matches!(
+            role_of(cell, heads),
+            Some(Role::Position | Role::Code | Role::Date | Role::Quantity | Role::Unknown)
+        )
         && heads.iter().any(|head| head.role == Role::Description && head.rect.right > cell.rect.left)
 }
 
 /// In a form, the description has a caption of its own near the figures.
 fn of_form(rows: &[Row], item: &Item) -> Texts {
-    let near = [item.row..item.notes.end, item.row.saturating_sub(MOST_ROWS)..item.row];
+    let near = [item.row..rows.len().min(item.row + 2 * MOST_ROWS), item.row.saturating_sub(MOST_ROWS)..item.row];
     let captions = near.into_iter().flat_map(|span| beside::captions(&rows[span], Tag::Description.into()));
     let value = captions
         .filter(|captioned| captioned.own_cell().share(Tag::Description.into()) > 0.9)

@@ -8,8 +8,8 @@ use super::heading::Head;
 use super::label::{Class, Label};
 use super::table::place;
 use crate::domain::Rect;
-use crate::extract::text::{Cell, FIELDS, Number, Row, SUMS, Sign, Spot, Tag, Tags};
-use crate::validate::percent_of;
+use crate::extract::text::{COLUMNS, Cell, FIELDS, Number, Row, SUMS, Sign, Spot, Tag, Tags};
+use crate::validate::{percent_of, rounds_to};
 
 /// A caption of more words is a sentence that mentions an amount.
 const LONGEST_CAPTION: usize = 9;
@@ -71,13 +71,37 @@ impl Figures {
         for figure in
             self.all.iter_mut().filter(|figure| figure.class() == Class::GrandTotal && !figure.label.says_total())
         {
-            let mentions_tax = figure.label.words > 1
+            let mentions_tax = figure.label.tags.has(Tag::Tax)
                 && figure.label.tags.has(Tag::Gross)
                 && (!figure.in_column || figure.rate.is_some());
             if mentions_tax && Some(figure.value.abs() * dec!(4)) <= largest {
                 (figure.label.class, figure.label.tags) = (Class::Tax, Tags::of(&[Tag::Tax, Tag::Included]));
             }
         }
+    }
+}
+
+/// Two things that only the whole page shows about its taxes.
+pub fn settle_taxes(figures: &mut [Figure]) {
+    // With no known tax on the page, a usual rate of the subtotal is one under a name that we do not know.
+    if figures.iter().all(|figure| figure.class() != Class::Tax) {
+        for index in 1..figures.len() {
+            let (sum, figure) = (&figures[index - 1], &figures[index]);
+            let is_share = figure.rate.is_some_and(|rate| {
+                rate > dec!(15) && rate <= HIGHEST_TAX_RATE && rounds_to(percent_of(sum.value, rate), figure.value, 2)
+            });
+            if sum.class().is_sum() && figure.class() == Class::Unknown && is_share {
+                figures[index].label.class = Class::Tax;
+            }
+        }
+    }
+    // Some credit notes leave the sign off the tax alone.
+    let sums = || figures.iter().filter(|figure| figure.class().is_sum() && !figure.loose && !figure.value.is_zero());
+    if sums().count() > 1 && sums().all(|sum| sum.value.is_sign_negative()) {
+        figures
+            .iter_mut()
+            .filter(|figure| figure.class() == Class::Tax && !figure.value.is_zero())
+            .for_each(|tax| tax.value = -tax.value.abs());
     }
 }
 
@@ -159,7 +183,9 @@ fn read_group(rows: &[Row], row: usize, heads: &[Head], group: Group, figures: &
         }
         return;
     };
-    let loose = group.in_sentence || label.words > LONGEST_CAPTION;
+    let stands_free = rows[row].cells[last_spot.cell].words() == 0;
+    let loose =
+        !stands_free && group.in_sentence || label.words > LONGEST_CAPTION && (!stands_free || label.class.is_sum());
     let figure = |label: Label, (spot, number): (Spot, Number), in_column: bool| Figure {
         value: number.value,
         spot,
@@ -171,10 +197,22 @@ fn read_group(rows: &[Row], row: usize, heads: &[Head], group: Group, figures: &
         in_column,
         label,
     };
-    if group.label.last().is_some_and(|(cell, _)| label.purity < 0.5 && cell.share(FIELDS) > 0.7) {
+    if label.purity < 0.5
+        && last.currency.is_none()
+        && group.label.iter().rev().take(if label.words <= 1 { 2 } else { 1 }).any(|(cell, _)| cell.share(FIELDS) > 0.7)
+    {
         return;
     }
 
+    if label.class == Class::Unknown
+        && group.label.last().is_some_and(|(cell, _)| {
+            cell.opening(COLUMNS).is_some_and(|caption| caption.tags.has(Tag::Price))
+                && cell.share(COLUMNS.and(SUMS)) > 0.9
+                && !cell.mentions(Tag::Amount)
+        })
+    {
+        label.class = Class::Aside;
+    }
     if group.numbers.len() == 1 {
         // In "VAT 20% on 50.00" with the tax beneath, the amount is the base.
         if rows[row].cells[last_spot.cell].captions(Tag::ChargedOn.into()).any(|on| on.tokens.end == last_spot.token)
@@ -198,11 +236,15 @@ fn read_group(rows: &[Row], row: usize, heads: &[Head], group: Group, figures: &
         return;
     }
 
+    if label.class == Class::Net && label.tags.has(Tag::Tax) && label.rate.is_some() {
+        label.class = Class::Tax;
+    }
     let is_total_row = label.class.is_sum() && label.opens;
     let lists_items = heads
         .iter()
         .any(|head| matches!(head.role, super::heading::Role::Description | super::heading::Role::Quantity));
     let placed = if is_total_row || !lists_items { place(rows, row, heads) } else { Vec::new() };
+    let has_money = group.numbers.iter().any(|(_, number)| number.is_money());
     let column = |spot: Spot| {
         if rows[row].cells[spot.cell].words() > 1 {
             return None;
@@ -219,7 +261,7 @@ fn read_group(rows: &[Row], row: usize, heads: &[Head], group: Group, figures: &
         if let Some(figure) = over.next() {
             return Some(Label { rate: None, ..figure.label.clone() });
         }
-        let above = label_above(rows, row, spot.token(rows).rect, 8);
+        let above = label_above(rows, row, spot.token(rows).rect, 8).filter(|label| has_money && label.purity >= 0.5);
         let headed = placed.iter().find(|(_, own)| *own == spot).map(|(head, _)| Label::of_head(&heads[*head]));
         if lists_items && !is_total_row {
             above
@@ -230,7 +272,8 @@ fn read_group(rows: &[Row], row: usize, heads: &[Head], group: Group, figures: &
     let mut columns: Vec<Label> = group.numbers.iter().map(|(spot, _)| column(*spot).unwrap_or_default()).collect();
     let says = |column: &Label, tags: &[Tag]| column.tags.has_any(tags);
     let about_tax = label.class == Class::Tax
-        || (label.class == Class::Unknown || is_total_row) && columns.iter().any(|column| column.class == Class::Tax);
+        || (label.class == Class::Unknown && (!lists_items || label.words <= 1) || is_total_row)
+            && columns.iter().any(|column| column.class == Class::Tax);
     if !about_tax && !is_total_row && label.words > 0 {
         let last_amount = group.numbers.iter().rfind(|(_, number)| number.is_money());
         figures.all.extend(last_amount.map(|amount| figure(label, *amount, false)));
@@ -288,7 +331,7 @@ fn nearest_label(parts: &[(&Cell, Range<usize>)]) -> Label {
     let only_qualifies = nearest.words == 1 && nearest.tags.has_any(&[Tag::Net, Tag::Gross]);
     if parts.len() > 1 && (nearest.class == Class::Unknown && nearest.words <= 2 || only_qualifies) {
         let wider = last(2);
-        if wider.opens && wider.purity >= 0.5 {
+        if wider.opens && wider.purity >= 0.5 || nearest.words <= 1 && nearest.class == Class::Unknown {
             return wider;
         }
     }

@@ -68,7 +68,10 @@ pub struct Heading {
 
 pub fn at(rows: &[Row], index: usize) -> Option<Heading> {
     let row = &rows[index];
-    if !has_no_values(row) || row.cells.iter().all(|cell| cell.share(HEADING) < 0.5) {
+    if !has_no_values(row)
+        || row.cells.iter().any(|cell| cell.words() > 14)
+        || row.cells.iter().all(|cell| cell.share(HEADING) < 0.5)
+    {
         return None;
     }
     let is_body = |below: &&Row| below.tokens().any(|token| token.number().is_some_and(|number| number.is_money()));
@@ -90,7 +93,9 @@ pub fn at(rows: &[Row], index: usize) -> Option<Heading> {
         rows[upper].gap_to(&rows[upper + 1]) < 0.9
             && has_no_values(&rows[near])
             && fits * 2 > cells.len()
-            && cells.iter().all(|cell| cell.words() <= 5)
+            && cells.iter().all(|cell| {
+                cell.words() <= 5 && !cell.tokens.iter().any(|token| token.has_digit() && token.text.len() > 6)
+            })
     };
     let start = (index.saturating_sub(2)..index)
         .rev()
@@ -102,8 +107,8 @@ pub fn at(rows: &[Row], index: usize) -> Option<Heading> {
     let mut heads = stack(rows[start..end].iter().map(|row| pieces(row, body)).collect());
 
     let has = |heads: &[Head], role| heads.iter().any(|head| head.role == role);
-    if !has(&heads, Role::Description) && heads.first().is_some_and(|head| head.tags.has(Tag::Description)) {
-        heads[0].role = Role::Description;
+    if let Some(body) = body {
+        complete_from(body, &mut heads);
     }
     let about_sums = heads
         .iter()
@@ -112,6 +117,41 @@ pub fn at(rows: &[Row], index: usize) -> Option<Heading> {
     let has_money = has(&heads, Role::Amount) || has(&heads, Role::Price);
     let lists_items = has_money && (names_things || !about_sums && heads.iter().any(|head| head.role != Role::Amount));
     (has_money || about_sums).then_some(Heading { end, heads, lists_items })
+}
+
+/// Mends what the headings leave unsaid, from the first row under them.
+fn complete_from(body: &Row, heads: &mut Vec<Head>) {
+    let has = |heads: &[Head], role| heads.iter().any(|head| head.role == role);
+    let first = &body.cells[0];
+    let starts_with_text =
+        first.words() > 0 && first.tokens[0].number().is_none() && first.rect.overlap_x(heads[0].rect) > 0.0;
+    let is_summary = heads[0].tags.has_any(&[Tag::Tax, Tag::Paid, Tag::Rate, Tag::Base]) || first.mentions(Tag::Tax);
+    if !has(heads, Role::Description)
+        && starts_with_text
+        && !is_summary
+        && (heads[0].role == Role::Amount || heads[0].tags.has(Tag::Description))
+    {
+        heads[0].role = Role::Description;
+    }
+    if let Some(price) = heads
+        .iter()
+        .rposition(|head| head.role == Role::Price)
+        .filter(|_| !has(heads, Role::Amount) && has(heads, Role::Quantity))
+    {
+        let holds_money = |head: &Head| {
+            body.tokens().any(|token| {
+                token.number().is_some_and(|number| number.is_money()) && token.rect.overlap_x(head.rect) > 0.0
+            })
+        };
+        if let Some(amount) = heads[price + 1..].iter_mut().find(|head| head.role == Role::Unknown && holds_money(head))
+        {
+            amount.role = Role::Amount;
+        }
+    }
+    if first.rect.right < heads[0].rect.left && first.tokens[0].number().is_some() && heads[0].role == Role::Description
+    {
+        heads.insert(0, Head::unwritten(first.rect, Role::Unknown));
+    }
 }
 
 fn has_no_values(row: &Row) -> bool {
@@ -143,11 +183,9 @@ fn pieces(row: &Row, body: Option<&Row>) -> Vec<Head> {
             let starts_token = cell.captions(HEADING).all(|other| other.tokens.end <= at || other.tokens.start >= at);
             if at > start
                 && starts_token
-                && !is_joined
-                && (stands_apart(cell, at)
-                    || follows_rate
-                    || body.is_some_and(|body| has_numbers_either_side(cell, start, at, body))
-                    || changes_family && cell.share(HEADING) > 0.7)
+                && (body.is_some_and(|body| has_numbers_either_side(cell, start, at, body))
+                    || !is_joined
+                        && (stands_apart(cell, at) || follows_rate || changes_family && cell.share(HEADING) > 0.7))
             {
                 heads.push(head(cell, start..at));
                 (start, family_so_far) = (at, None);
@@ -211,16 +249,19 @@ fn head(cell: &Cell, tokens: Range<usize>) -> Head {
 /// Joins the rows of a heading. One that spans several below it, as "CGST" spans "Rate" and "Amount", goes into each.
 fn stack(levels: Vec<Vec<Head>>) -> Vec<Head> {
     let mut heads: Vec<Head> = Vec::new();
-    for mut level in levels.into_iter().rev() {
+    for level in levels.into_iter().rev() {
         let lower = heads.len();
-        for upper in level.drain(..) {
+        let is_covered: Vec<bool> =
+            heads.iter().map(|head| level.iter().any(|upper| upper.rect.overlap_x(head.rect) > 0.0)).collect();
+        for upper in level {
             let reach = if upper.role == Role::Tax { 2.0 * upper.rect.height() } else { 0.0 };
-            let is_under = |head: &Head| {
+            let is_under = |index: &usize| {
+                let head = &heads[*index];
                 let part_of_tax =
                     matches!(head.role, Role::Amount | Role::Price | Role::Tax) && !head.tags.has(Tag::Net);
-                head.rect.overlap_x(upper.rect) > if part_of_tax { -reach } else { 0.0 }
+                head.rect.overlap_x(upper.rect) > if part_of_tax && !is_covered[*index] { -reach } else { 0.0 }
             };
-            let under: Vec<usize> = (0..lower).filter(|index| is_under(&heads[*index])).collect();
+            let under: Vec<usize> = (0..lower).filter(is_under).collect();
             for &index in &under {
                 let head = &mut heads[index];
                 head.tags = head.tags | upper.tags;

@@ -10,7 +10,7 @@ use super::label::Class;
 use super::table::{ItemRow, Table};
 use crate::domain::LineItem;
 use crate::extract::text::{Number, Row, Spot, Suffix, Tag};
-use crate::validate::{PLAIN_PRODUCT, line_method};
+use crate::validate::{AMOUNT_WITH_TAX, PLAIN_PRODUCT, line_method};
 
 /// Rows under an item that may still hold its discount or price base.
 const MOST_NOTE_ROWS: usize = 8;
@@ -28,6 +28,8 @@ pub struct Item {
     pub table: usize,
     /// False if quantity × price contradicts the amount.
     pub holds: bool,
+    /// Whether its amount fits only with tax, under a heading that says net.
+    pub belies_heading: bool,
 }
 
 /// Indexes of heads.
@@ -130,7 +132,11 @@ impl Reader<'_> {
         if self.column(head).any(Number::is_percent) || own.tags.has_any(&[Tag::Percent, Tag::Rate]) {
             return self.column(head).all(|number| number.currency.is_none());
         }
-        if own.role != Role::Tax || self.column(head).any(|number| number.currency.is_some()) {
+        let has_rates_elsewhere = self.table.heads.iter().enumerate().any(|(other, own)| {
+            own.role == Role::Tax
+                && (own.tags.has_any(&[Tag::Percent, Tag::Rate]) || self.column(other).any(Number::is_percent))
+        });
+        if own.role != Role::Tax || has_rates_elsewhere || self.column(head).any(|number| number.currency.is_some()) {
             return false;
         }
         let sum: Decimal = self.column(head).map(|number| number.value).sum();
@@ -155,7 +161,16 @@ impl Reader<'_> {
         }
         let mut quantities = [self.heads(Role::Quantity), self.heads(Role::OrderedQuantity)].concat();
         let is_full = |head: &usize| self.column(*head).count() * 2 >= self.items().count();
-        let amount = amounts.iter().copied().find(is_full).or(amounts.last().copied()).unwrap_or_default();
+        let is_net = |head: &usize| {
+            prices.is_empty() && is_full(head) && self.table.heads[*head].tags.has_any(&[Tag::Net, Tag::Base])
+        };
+        let amount = amounts
+            .iter()
+            .copied()
+            .find(is_net)
+            .or(amounts.iter().copied().find(is_full))
+            .or(amounts.last().copied())
+            .unwrap_or_default();
         let headed = Columns { quantity: quantities.first().copied(), price: prices.first().copied(), amount };
 
         // Other columns may stand in only for one that no heading names, or a wrong figure could be read around.
@@ -163,7 +178,7 @@ impl Reader<'_> {
         if prices.is_empty() {
             prices = [unknown.iter().rev().copied().collect(), amounts.clone()].concat();
         }
-        if quantities.is_empty() || unknown.len() > 1 && self.table.headed {
+        if quantities.is_empty() || self.score(headed) == 0 && self.items().count() > 1 {
             quantities.extend(unknown.iter().rev().copied().chain(self.heads(Role::Unit)));
         }
         let mut best = (self.score(headed), headed);
@@ -267,21 +282,49 @@ impl Reader<'_> {
                 others.into_iter().map(|(quantity, unit_price)| LineItem { quantity, unit_price, ..line.clone() });
             line = readings.find(|other| self.method(other).is_some()).unwrap_or(line);
         }
-        Item { line, amount, spots, row: item.row, notes: 0..0, table: 0, holds: true }
+        Item { line, amount, spots, row: item.row, notes: 0..0, table: 0, holds: true, belies_heading: false }
     }
 
     fn item(&self, row: &ItemRow, columns: Columns, notes: Range<usize>, table: usize) -> Item {
         let mut item = Item { notes, table, ..self.figures(row, columns) };
-        if item.line.quantity.is_none() && item.line.unit_price.is_none() {
+        if item.line.quantity.is_none() {
             self.read_inline_product(&mut item);
         }
         if item.line.quantity.is_some() && item.line.unit_price.is_some() && self.method(&item.line).is_none() {
             let explained =
                 self.readings_with_notes(&item, columns).into_iter().find(|line| self.method(line).is_some());
             item.holds = explained.is_some();
-            item.line = explained.unwrap_or(item.line);
+            if let Some(line) = explained {
+                self.adopt(line, &mut item);
+            }
         }
+        item.belies_heading =
+            self.table.heads[columns.amount].tags.has(Tag::Net) && self.method(&item.line) == Some(AMOUNT_WITH_TAX);
         item
+    }
+
+    /// Takes another reading of the line, and finds where each figure that it changes is printed.
+    fn adopt(&self, line: LineItem, item: &mut Item) {
+        let figures = |line: &LineItem| {
+            [
+                ("quantity", line.quantity),
+                ("discount", line.discount),
+                ("discount_percents", line.discount_percents.last().copied()),
+                ("price_base_quantity", line.price_base_quantity),
+            ]
+        };
+        let spare: Vec<(Decimal, Spot)> =
+            self.spare_numbers(item).into_iter().map(|(number, spot, _)| (number.value.abs(), spot)).collect();
+        for ((field, new), _) in figures(&line).into_iter().zip(figures(&item.line)).filter(|(new, old)| new != old) {
+            item.spots.retain(|(own, _)| *own != field);
+            item.spots.extend(
+                spare
+                    .iter()
+                    .find(|(value, _)| Some(*value) == new.map(|new| new.abs()))
+                    .map(|(_, spot)| (field, *spot)),
+            );
+        }
+        item.line = line;
     }
 
     /// The numbers in and under the item's row that no column has claimed, each with the text before it.
@@ -302,10 +345,17 @@ impl Reader<'_> {
     /// "10 hours at $50.00" or "2 x 4.50" in the text of an item that has no such columns.
     fn read_inline_product(&self, item: &mut Item) {
         let spare = self.spare_numbers(item);
-        let pairs = spare
-            .windows(2)
-            .filter(|pair| pair[0].1.row == pair[1].1.row && !pair[0].0.is_percent() && !pair[1].0.is_percent());
-        for (quantity, price) in pairs.flat_map(|pair| [(&pair[0], &pair[1]), (&pair[1], &pair[0])]) {
+        let mut found = None;
+        let priced = item
+            .spots
+            .iter()
+            .find(|(field, _)| *field == "unit_price")
+            .and_then(|(_, spot)| Some((spot.token(self.rows).number()?, *spot, "")));
+        let prices = priced.map_or_else(|| spare.clone(), |price| vec![price]);
+        let pairs = spare.iter().flat_map(|quantity| prices.iter().map(move |price| (quantity, price)));
+        for (quantity, price) in
+            pairs.filter(|(a, b)| a.1 != b.1 && a.1.row == b.1.row && !a.0.is_percent() && !b.0.is_percent())
+        {
             let base = (price.0.suffix == Suffix::MinorUnit).then_some(Decimal::ONE_HUNDRED);
             let line = LineItem {
                 quantity: Some(quantity.0.value),
@@ -319,10 +369,13 @@ impl Reader<'_> {
                 && !item.amount.is_zero()
                 && self.method(&line) == Some(PLAIN_PRODUCT)
             {
-                item.line = line;
-                item.spots.extend([("quantity", quantity.1), ("unit_price", price.1)]);
-                return;
+                found = Some((line, [("quantity", quantity.1), ("unit_price", price.1)]));
+                break;
             }
+        }
+        if let Some((line, spots)) = found {
+            item.line = line;
+            item.spots.extend(spots);
         }
     }
 
@@ -372,19 +425,36 @@ impl Reader<'_> {
                 || before.eq_ignore_ascii_case("per")
                 || spot.token(self.rows).text.starts_with('(');
             readings.extend((is_base && !number.is_money()).then(|| per(value)));
-            if spot.row == item.row && self.rows[spot.row].cells[spot.cell].words() <= 1 && spot.cell > 0 {
-                readings.extend([
-                    LineItem {
+            let rect = spot.token(self.rows).rect;
+            let under = |roles: &[Role]| {
+                self.table
+                    .heads
+                    .iter()
+                    .any(|head| roles.contains(&head.role) && head.rect.overlap_x(rect) > -rect.height())
+            };
+            if spot.row == item.row
+                && spot.cell > 0
+                && self.rows[spot.row].cells[spot.cell].tokens[0].number().is_some()
+            {
+                if under(&[Role::Unknown, Role::Quantity, Role::Unit]) {
+                    readings.push(LineItem {
                         quantity: line.quantity.and_then(|quantity| quantity.checked_mul(value)),
                         ..line.clone()
-                    },
-                    LineItem { discount: Some(value.abs()), ..line.clone() },
-                    LineItem { discount_percents: vec![value.abs()], ..line.clone() },
-                ]);
+                    });
+                }
+                if under(&[Role::Unknown, Role::Discount]) && value > Decimal::ONE {
+                    let percents = line.discount_percents.iter().copied().chain(line.discount).chain([value]).collect();
+                    readings.push(LineItem { discount: None, discount_percents: percents, ..line.clone() });
+                    readings.extend(number.is_money().then(|| LineItem { discount: Some(value), ..line.clone() }));
+                }
             }
             if number.is_money() && (value.is_sign_negative() || in_adjustment(spot)) {
                 discounts += if value.is_sign_negative() { -value } else { Decimal::ZERO };
-                signed -= value;
+                signed -= value.saturating_mul(
+                    line.quantity
+                        .filter(|_| under(&[Role::Price]) && !under(&[Role::Discount]))
+                        .unwrap_or(Decimal::ONE),
+                );
                 readings.extend(
                     [value.abs(), -value, discounts, signed]
                         .map(|discount| LineItem { discount: Some(discount), ..line.clone() }),

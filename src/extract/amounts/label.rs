@@ -52,7 +52,7 @@ pub struct Label {
     pub tags: Tags,
     /// The share of its letters that are captions: 1 for "Total", less for "Total care plan".
     pub purity: f32,
-    /// Whether it starts with a caption.
+    /// Whether it starts with a caption, or ends in "subtotal".
     pub opens: bool,
     pub words: usize,
     /// The last percentage in it.
@@ -62,23 +62,43 @@ pub struct Label {
 impl Label {
     pub fn of(parts: &[(&Cell, Range<usize>)]) -> Self {
         let mut label = Self::default();
-        let (mut captions, mut letters, mut known) = (Vec::new(), 0, 0);
+        let (mut captions, mut letters, mut known, mut fillers) = (Vec::new(), 0, 0, 0);
         for (cell, tokens) in parts {
-            let within = cell.captions(SUMS.and(Tags::of(&[Tag::Percent, Tag::CreditColumn])));
+            let bracket = tokens
+                .clone()
+                .find(|token| *token > tokens.start && cell.tokens[*token].text.starts_with('('))
+                .unwrap_or(tokens.end);
+            let within =
+                cell.captions(SUMS.and(Tags::of(&[Tag::Percent, Tag::CreditColumn, Tag::Filler, Tag::ChargedOn])));
             for caption in within.filter(|caption| tokens.contains(&caption.tokens.start)) {
-                label.opens |= letters == 0 && cell.letters(tokens.start..caption.tokens.start) == 0;
+                let counts = caption.tokens.start < bracket;
+                if !caption.tags.meets(SUMS.and(Tags::of(&[Tag::Percent, Tag::CreditColumn]))) {
+                    fillers += if counts { caption.letters() } else { 0 };
+                    continue;
+                }
+                label.opens |= letters + cell.letters(tokens.start..caption.tokens.start) <= fillers;
+                label.opens |=
+                    caption.tags.has(Tag::Subtotal) && cell.letters(caption.tokens.end.min(bracket)..bracket) == 0;
                 label.tags = label.tags | caption.tags;
-                known += caption.letters();
+                known += if counts { caption.letters() } else { 0 };
                 captions.push(caption.tags);
             }
-            letters += cell.letters(tokens.clone());
+            letters += cell.letters(tokens.start..bracket);
             label.rate = percent_in(&cell.tokens[tokens.clone()]).or(label.rate);
             label.words += cell.tokens[tokens.clone()].iter().filter(|token| token.is_word()).count();
         }
         let texts: Vec<_> = parts.iter().map(|(cell, tokens)| text_of(&cell.tokens[tokens.clone()])).collect();
         label.text = texts.join(" ").trim_matches([':', ' ', '•', '·', '-']).to_owned();
-        label.purity = known as f32 / letters.max(1) as f32;
+        label.purity = known as f32 / letters.saturating_sub(fillers).max(known).max(1) as f32;
         label.class = classify(&captions, label.tags);
+        if label.tags.has(Tag::Gross) && parts.iter().any(|(cell, _)| cell.mentions(Tag::Tax)) {
+            label.tags = label.tags | Tag::Tax.into();
+        }
+        // "Total gas charges" sums a section up, where "Total charges" may sum up freight and fees.
+        if label.class == Class::Charge && label.opens && captions[0].has(Tag::Total) && letters >= known + fillers + 3
+        {
+            label.class = Class::Total;
+        }
         label
     }
 
@@ -125,7 +145,13 @@ fn classify(captions: &[Tags], all: Tags) -> Class {
         (Tag::Carried, Class::Carried),
         (Tag::Withholding, Class::Withholding),
     ];
-    if let Some((_, class)) = decisive.into_iter().find(|(tag, _)| all.has(*tag)) {
+    // "Payments since last bill" are payments, and a "Climate change levy" is a levy.
+    let is_overruled = |tag: Tag| match tag {
+        Tag::Previous => captions[0].has(Tag::Paid) && !captions[0].has(Tag::Previous),
+        Tag::Aside => captions.last().is_some_and(|last| last.has(Tag::Charge) && !last.has(Tag::Aside)),
+        _ => false,
+    };
+    if let Some((_, class)) = decisive.into_iter().find(|(tag, _)| all.has(*tag) && !is_overruled(*tag)) {
         return class;
     }
     let head = captions

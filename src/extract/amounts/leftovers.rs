@@ -76,7 +76,17 @@ impl Known {
         sums.extend(invoice.lines.iter().map(|line| line.gross_amount).sum::<Option<Decimal>>());
 
         let parts = || invoice.taxes.iter().map(|tax| tax.amount);
-        let taxes = parts().chain(parts().map(|part| part * Decimal::TWO)).chain([plan.tax, plan.tax / Decimal::TWO]);
+        let halves: Vec<Decimal> = invoice
+            .taxes
+            .windows(2)
+            .filter(|pair| pair[0].amount == pair[1].amount)
+            .map(|pair| pair[0].amount)
+            .collect();
+        let taxes = parts().chain(halves.iter().map(|half| half * Decimal::TWO)).chain([plan.tax]).chain(
+            (!halves.is_empty()
+                || invoice.taxes.len() < 2 && invoice.lines.iter().any(|line| line.tax_amount.is_some()))
+            .then(|| plan.tax / Decimal::TWO),
+        );
         let on_lines = invoice.lines.iter().filter_map(|line| line.discount);
         let in_lines = [listed - start, listed - start + allowed, on_lines.clone().sum()];
         let adjustments = [allowed, charged, charged - allowed, rounding].into_iter().chain(in_lines).chain(on_lines);
@@ -113,10 +123,10 @@ pub fn audit(sheet: &Sheet, plan: &Plan, built: &Built) -> (f32, Vec<Finding>) {
     let left_out =
         (0..sheet.figures.len()).filter(|index| !built.used.contains(index) && sheet.is_free(*index, plan.lines));
     doubts.extend(left_out.filter_map(|index| auditor.doubt(index)).take(MOST_FINDINGS));
-    (
-        doubts.iter().map(|(cost, _)| cost).sum(),
-        doubts.into_iter().map(|(_, finding)| finding).take(MOST_FINDINGS).collect(),
-    )
+    // Many small doubts, as from pages of usage details, must not outweigh a contradiction in the sums themselves.
+    let (small, large): (Vec<f32>, Vec<f32>) = doubts.iter().map(|(cost, _)| *cost).partition(|cost| *cost <= DOUBT);
+    let small = small.iter().enumerate().map(|(index, cost)| if index == 0 { *cost } else { 0.5 }).sum::<f32>();
+    (small + large.iter().sum::<f32>(), doubts.into_iter().map(|(_, finding)| finding).take(MOST_FINDINGS).collect())
 }
 
 impl Auditor<'_> {
@@ -146,6 +156,7 @@ impl Auditor<'_> {
                 return None;
             }
             Class::Aside => return None,
+            _ if figure.in_column && !in_chain && class == Class::GrandTotal => DOUBT,
             Class::GrandTotal | Class::Due if label.is_pure() && label.opens && (!among_lines || in_column) => {
                 1.5 * CONTRADICTION
             }
@@ -158,8 +169,17 @@ impl Auditor<'_> {
             Class::Carried => DOUBT,
             _ if (in_chain || among_lines) && in_column => DOUBT,
             _ if in_chain && label.is_pure() && (class.is_sum() || class.is_settlement()) => DOUBT,
+            Class::Discount | Class::Charge if in_chain && figure.in_column => DOUBT,
+            Class::Tax if in_chain && (figure.rate.is_some() || figure.in_column) => DOUBT,
+            _ if self.built.used.iter().any(|used| sheet.figures[*used].label.text == label.text)
+                && label.words > 0
+                && !among_lines =>
+            {
+                DOUBT
+            }
+            Class::Due | Class::Paid if label.is_pure() => DOUBT,
             Class::Total | Class::Subtotal | Class::Net | Class::Tax
-                if label.is_pure() && !among_lines && self.page_of(figure) == self.page_of(total) =>
+                if label.is_pure() && !among_lines && self.page_of(figure) <= self.page_of(total) =>
             {
                 DOUBT
             }
@@ -201,6 +221,13 @@ impl Auditor<'_> {
                         && invoice.amount_due.is_some()
                         && figure.spot < self.sheet.figures[self.plan.total].spot
             }
+            Class::GrandTotal if figure.label.tags.has(Tag::GrandTotal) && value > self.total.abs() => {
+                [invoice.amount_due, invoice.rounding.map(|rounding| self.total - rounding), invoice.subtotal]
+                    .into_iter()
+                    .flatten()
+                    .any(|known| known.abs() == value)
+                    || (value - self.total.abs()) < Decimal::ONE && known.sums.contains(&value)
+            }
             _ if figure.loose => known.has_any(value),
             Class::Tax => known.taxes.contains(&value),
             Class::Discount | Class::Rounding => known.adjustments.contains(&value),
@@ -208,6 +235,14 @@ impl Auditor<'_> {
                 known.adjustments.contains(&value)
                     || (figure.label.says_total() || figure.label.tags.has(Tag::Included) || !figure.label.is_pure())
                         && known.has_any(value)
+            }
+            Class::Paid if self.sheet.is_change(value - self.total.abs()) => true,
+            Class::Net | Class::Subtotal
+                if value == self.total.abs() && !self.plan.tax.is_zero() && figure.label.is_pure() =>
+            {
+                self.built.used.iter().any(|used| {
+                    self.sheet.figures[*used].class() == Class::Tax && self.sheet.figures[*used].spot < figure.spot
+                }) || self.plan.lines.sum.abs() == value
             }
             Class::Paid | Class::Withholding | Class::Previous => known.settlements.contains(&value),
             Class::Carried => known.sums.contains(&value),
@@ -248,7 +283,11 @@ impl Auditor<'_> {
         let same_column = |other: &Figure| same_class(other) && aligned(other.rect, figure.rect);
         let kinds: [&dyn Fn(&Figure) -> bool; 3] =
             [&same_column, &|other| other.class() == figure.class(), &|other| other.label.text == figure.label.text];
-        figure.class() != Class::Due
+        (figure.in_column
+            || !matches!(figure.class(), Class::Due | Class::GrandTotal)
+            || !self.plan.block.contains(&index)
+            || index < self.plan.total)
+            && figure.class() != Class::Due
             && kinds.into_iter().any(|alike| {
                 let group: Vec<usize> = near
                     .clone()
@@ -263,15 +302,22 @@ impl Auditor<'_> {
                     let sums = running(Decimal::ZERO, group[start..].iter().map(|other| figures[*other].value));
                     let is_known = |sum: Decimal| {
                         !sum.is_zero()
-                            && (self.known_for(figure, sum) || figure.class().is_adjustment() && self.is_used(sum))
+                            && if figure.class().is_adjustment()
+                                && (self.plan.block.start..self.plan.total).contains(&index)
+                            {
+                                self.is_used_total(sum)
+                            } else {
+                                self.known_for(figure, sum) || figure.class().is_adjustment() && self.is_used_total(sum)
+                            }
                     };
                     sums.enumerate().skip((own - start).max(1)).any(|(_, sum)| is_known(sum))
                 })
             })
     }
 
-    fn is_used(&self, value: Decimal) -> bool {
-        self.built.used.iter().any(|used| self.sheet.figures[*used].value.abs() == value.abs())
+    fn is_used_total(&self, value: Decimal) -> bool {
+        let mut used = self.built.used.iter().map(|used| &self.sheet.figures[*used]);
+        used.any(|used| used.value.abs() == value.abs() && (used.label.says_total() || used.in_column))
     }
 
     /// Whether it is the total of the items, or of the figures of its kind, just above it.
@@ -280,6 +326,10 @@ impl Auditor<'_> {
         let figure = &figures[index];
         if !figure.class().is_sum() && !figure.label.says_total() && figure.class() != Class::Carried {
             return false;
+        }
+        if figure.class() == Class::Tax {
+            let taxes = figures[..index].iter().rev().take(LONGEST_GROUP).filter(|other| other.class() == Class::Tax);
+            return running(Decimal::ZERO, taxes.map(|tax| tax.value)).skip(1).any(|sum| sum == figure.value);
         }
         let earlier = &self.sheet.runs[..self.sheet.runs.partition_point(|run| run[0].row < figure.spot.row)];
         let run_sums =
@@ -295,6 +345,24 @@ impl Auditor<'_> {
         running(Decimal::ZERO, run_sums).any(is_value)
             || running(Decimal::ZERO, above().map(signed)).any(is_value)
             || running(Decimal::ZERO, above().filter(|other| other.class().is_sum()).map(signed)).any(is_value)
+    }
+
+    /// Whether a run, alone or with those before it, adds up to a figure printed by it, as a page of details does.
+    fn has_own_total(&self, run: usize) -> bool {
+        let (runs, figures) = (&self.sheet.runs, &self.sheet.figures);
+        (run..runs.len().min(run + 4)).any(|last| {
+            let end = runs[last][runs[last].len() - 1].row;
+            let after = figures[figures.partition_point(|figure| figure.spot.row <= end)..].iter().take(4);
+            let before = figures[..figures.partition_point(|figure| figure.spot.row < runs[run][0].row)].last();
+            let sums: Vec<Decimal> = running(
+                Decimal::ZERO,
+                runs[..=last].iter().rev().take(8).map(|run| run.iter().map(|item| item.amount).sum()),
+            )
+            .skip(last - run)
+            .collect();
+            let mut stated = after.chain(before).filter(|figure| figure.class().is_sum() || figure.label.says_total());
+            stated.any(|figure| sums.contains(&figure.value))
+        })
     }
 
     /// Rows that look like items and are not among the lines must be a summary or a breakdown of them.
@@ -319,11 +387,15 @@ impl Auditor<'_> {
                 let in_chain =
                     sheet.figures[plan.window.start..plan.block.end].iter().any(|figure| figure.spot.row == first.row);
                 let is_priced = unused(run).any(|item| item.line.unit_price.is_some());
-                let leads_up = first.row < total.spot.row
-                    && (plan.lines.items.is_empty() || column.is_some_and(|column| aligned(column, total.rect)));
+                let leads_up = first.row < total.spot.row && plan.lines.items.is_empty()
+                    || column.is_some_and(|column| aligned(column, total.rect));
                 let matters =
-                    is_priced && (sheet.is_headed(run) || leads_up) || (sheet.is_headed(run) || leads_up) && !in_chain;
+                    (sheet.is_headed(run) || leads_up) && (is_priced || !in_chain || plan.lines.items.is_empty());
+                let rest = sum(run) - first.amount;
+                let breaks_down = self.known.has_any(first.amount) && self.known.has_any(rest);
                 let is_known = whole_is_known
+                    || breaks_down
+                    || first.row > total.spot.row && self.has_own_total(run)
                     || sum(run).is_zero()
                     || self.known.has_any(sum(run))
                     || unused(run).all(|item| item.amount.is_zero() || self.known.has_any(item.amount));

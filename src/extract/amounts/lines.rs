@@ -11,6 +11,7 @@ use crate::extract::text::{Cell, Row, Tag};
 
 /// With more runs than this, only sets that start where a table does are tried.
 const MOST_RUNS_TO_COMBINE: usize = 8;
+const MOST_ROWS_BETWEEN: usize = 6;
 const LARGEST_GROUP: usize = 200;
 
 #[derive(Clone, Default)]
@@ -65,13 +66,31 @@ pub fn candidates<'a>(sheet: &'a Sheet) -> Vec<Lines<'a>> {
         }
     }
     let mut seen = HashSet::new();
-    sets.retain(|set| seen.insert(*set));
+    // Stray amounts far below a table do not continue it.
+    let strays = |pair: &[usize]| {
+        let (last, next) = (&sheet.runs[pair[0]], &sheet.runs[pair[1]]);
+        sheet.is_headed(pair[0])
+            && !sheet.is_headed(pair[1])
+            && next.iter().all(|item| item.line.unit_price.is_none())
+            && next[0].row > last[last.len() - 1].row + MOST_ROWS_BETWEEN
+    };
+    sets.retain(|set| seen.insert(*set) && !set.windows(2).any(strays));
 
     let mut candidates = Vec::new();
     for set in sets {
         let items: Vec<&Item> = set.iter().flat_map(|run| &sheet.runs[*run]).collect();
         let unheaded = set.iter().filter(|run| !sheet.is_headed(**run)).count();
-        let cost = 0.3 * unheaded.min(4) as f32 + 0.1 / items.len() as f32;
+        let is_priced = |run: &usize| sheet.runs[*run].iter().any(|item| item.line.unit_price.is_some());
+        let odd_ones = set
+            .iter()
+            .filter(|run| {
+                is_priced(&set[0]) && !is_priced(run) && (!sheet.is_headed(**run) || sheet.same_heading(set[0], **run))
+            })
+            .count();
+        let cost = 0.3 * unheaded.min(4) as f32
+            + 0.5 * odd_ones.min(2) as f32
+            + 0.1 / items.iter().filter(|item| !item.amount.is_zero()).count().max(1) as f32
+            - 0.0001 * set[0].min(20) as f32;
         let lines = |items: Vec<&'a Item>, extra: f32| Lines {
             runs: set.to_vec(),
             sum: items.iter().map(|item| item.amount).sum(),
@@ -79,7 +98,7 @@ pub fn candidates<'a>(sheet: &'a Sheet) -> Vec<Lines<'a>> {
             cost: cost + extra,
         };
         let groups = groups(sheet, &items);
-        if !groups.is_empty() {
+        if !groups.is_empty() && items.iter().all(|item| item.holds) {
             let without = |dropped: HashSet<usize>| {
                 items.iter().enumerate().filter(|(index, _)| !dropped.contains(index)).map(|(_, item)| *item).collect()
             };
@@ -110,7 +129,8 @@ fn groups(sheet: &Sheet, items: &[&Item]) -> Vec<(usize, Vec<usize>)> {
         let (own, other) = (text_cell(rows, sum), text_cell(rows, member));
         let indented =
             own.zip(other).is_some_and(|(own, other)| other.rect.left - own.rect.left > 0.4 * own.rect.height());
-        let says_so = |item: &Item| [Tag::Subtotal, Tag::Total].into_iter().any(|tag| rows[item.row].mentions(tag));
+        let says_so =
+            |item: &Item| [Tag::Subtotal, Tag::Total, Tag::Net].into_iter().any(|tag| rows[item.row].mentions(tag));
         indented
             || is_bold(sum) && !is_bold(member)
             || says_so(sum) && !says_so(member)

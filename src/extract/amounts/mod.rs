@@ -65,6 +65,7 @@ impl<'a> Sheet<'a> {
         {
             figure.label.class = Class::Carried;
         }
+        figure::settle_taxes(&mut figures);
         // Sums repeated in a second currency are for information.
         if let Some(own) = header.currency.map(Sign::Exactly) {
             figures.retain(|figure| figure.currency.is_none_or(|sign| sign.agrees_with(own)));
@@ -92,6 +93,12 @@ impl<'a> Sheet<'a> {
 
     fn is_priced_row(&self, row: usize) -> bool {
         self.priced_rows.contains(&row)
+    }
+
+    /// Whether `value` is printed as the change on a cash payment.
+    fn is_change(&self, value: Decimal) -> bool {
+        value > Decimal::ZERO
+            && self.figures.iter().any(|figure| figure.class() == Class::Aside && figure.value.abs() == value)
     }
 
     fn same_heading(&self, a: usize, b: usize) -> bool {
@@ -223,15 +230,28 @@ fn subtotals(sheet: &Sheet, plan: &Plan) -> Vec<Option<usize>> {
 }
 
 fn record_lines(sheet: &Sheet, lines: &Lines, draft: &mut Draft) {
-    let texts = description::of(sheet.rows, &sheet.tables, &lines.items);
+    let texts = description::of(sheet, &lines.items);
     draft.invoice.lines.clear();
     for (index, (item, texts)) in lines.items.iter().zip(texts).enumerate() {
         let field = |name: &str| format!("lines[{index}].{name}");
         draft.evidence.extend(item.spots.iter().map(|(name, spot)| (field(name), spot.found((), sheet.rows).evidence)));
+        if item.belies_heading {
+            let message =
+                format!("Line {}: the amount fits quantity × price only with tax, but is headed as net.", index + 1);
+            draft.findings.push(Finding::review(FindingCode::LineAmount, message).on(field("amount")));
+        }
         let mut line = item.line.clone();
         line.description = super::record(draft, &field("description"), texts.description);
         line.item_code = super::record(draft, &field("item_code"), texts.code);
         line.unit = super::record(draft, &field("unit"), texts.unit);
+        let worked_out = [
+            ("quantity", line.quantity),
+            ("discount", line.discount),
+            ("price_base_quantity", line.price_base_quantity),
+        ];
+        for (name, _) in worked_out.into_iter().filter(|(_, value)| value.is_some()) {
+            draft.evidence.entry(field(name)).or_insert_with(|| Evidence::derived("what is printed with the line"));
+        }
         draft.invoice.lines.push(line);
     }
 }

@@ -8,11 +8,16 @@ use super::Sheet;
 use super::figure::Figure;
 use super::label::Class;
 use super::lines::Lines;
+use super::table::aligned;
 use super::taxes;
+use crate::extract::text::Tag;
 
 /// What a contradiction costs a reading. All other costs are set against this.
 pub const CONTRADICTION: f32 = 10.0;
+/// Puts off plans whose figures do not seem to add up until those that do have been tried.
+const UNFIT: f32 = 3.0;
 const MOST_TOTALS: usize = 8;
+const MOST_TAXES: usize = 20;
 const MOST_ADDENDS: usize = 9;
 /// Figures up to this many rows apart stand in one block.
 const BLOCK_GAP: usize = 4;
@@ -121,7 +126,7 @@ pub fn plans<'a>(sheet: &Sheet, (total, total_cost): (usize, f32), lines: &'a Li
         bound: cost,
     };
 
-    let subtotal = window.clone().find(|index| {
+    let subtotal = window.clone().rfind(|index| {
         figures[*index].class().is_sum() && figures[*index].value == lines.sum && !lines.items.is_empty()
     });
     let first_sum =
@@ -132,8 +137,13 @@ pub fn plans<'a>(sheet: &Sheet, (total, total_cost): (usize, f32), lines: &'a Li
         .first_row()
         .filter(|_| lines_lead_up.is_some())
         .map_or(window.start, |first| figures.partition_point(|figure| figure.spot.row < first));
+    let stands_in_line = |figure: &Figure| {
+        figure.class() != Class::Unknown || figure.spot.row == total_row || aligned(figure.rect, figures[total].rect)
+    };
     let signed = |index: usize| {
-        addend(&figures[index], start).filter(|_| sheet.is_free(index, lines)).map(|value| (index, value))
+        addend(&figures[index], start)
+            .filter(|_| sheet.is_free(index, lines) && stands_in_line(&figures[index]))
+            .map(|value| (index, value))
     };
     let mut possible: Vec<(usize, Decimal)> =
         (reach..total).rev().take(200).filter_map(signed).take(MOST_ADDENDS).collect();
@@ -143,17 +153,27 @@ pub fn plans<'a>(sheet: &Sheet, (total, total_cost): (usize, f32), lines: &'a Li
         let figure = &figures[*index];
         *index >= after_subtotal
             && figure.class() != Class::Unknown
-            && !figure.label.tags.has(crate::extract::text::Tag::Included)
+            && !figure.label.tags.has(Tag::Included)
             && (!figure.loose || figure.label.is_pure())
     };
     let natural: Vec<(usize, Decimal)> = possible.iter().copied().filter(is_natural).collect();
 
+    let nearest = &possible[possible.partition_point(|(index, _)| *index < after_subtotal)..];
+
     let (near, all) = blank().tax_figures(sheet);
     let target = figures[total].value - start;
     let mut plans = Vec::new();
-    for (rank, tax) in taxes::sums(figures, &near, &all, &lines.items).into_iter().take(10).enumerate() {
+    for (rank, tax) in taxes::sums(figures, &near, &all, &lines.items).into_iter().take(MOST_TAXES).enumerate() {
         let cost = cost + 0.01 * rank as f32;
-        let fitting = [target - tax, target].into_iter().filter_map(|gap| fit(figures, &possible, gap));
+        let fitting = [target - tax, target]
+            .into_iter()
+            .filter_map(|gap| fit(figures, nearest, gap).or_else(|| fit(figures, &possible, gap)));
+        // Where the lines miss the subtotal, the sums from there on may still agree.
+        if let Some(printed) = first_sum.filter(|_| subtotal.is_none() && !lines.items.is_empty()) {
+            let later = &possible[possible.partition_point(|(index, _)| *index < printed)..];
+            let addends = fit(figures, later, figures[total].value - figures[printed].value - tax);
+            plans.extend(addends.map(|addends| Plan { tax, addends, cost, bound: cost + UNFIT - 0.1, ..blank() }));
+        }
         let count = plans.len();
         plans.extend(fitting.take(if tax.is_zero() { 1 } else { 2 }).map(|addends| Plan {
             tax,
@@ -170,7 +190,7 @@ pub fn plans<'a>(sheet: &Sheet, (total, total_cost): (usize, f32), lines: &'a Li
                 tax,
                 addends: natural.clone(),
                 cost,
-                bound: cost + if is_near { 0.0 } else { 0.5 },
+                bound: cost + if is_near { 0.0 } else { UNFIT },
                 ..blank()
             });
         }
@@ -183,9 +203,9 @@ fn addend(figure: &Figure, start: Decimal) -> Option<Decimal> {
     let lowers = if start.is_sign_negative() { figure.value.abs() } else { -figure.value.abs() };
     match figure.class() {
         _ if figure.value.is_zero() || figure.loose && figure.class() == Class::Unknown => None,
-        Class::Discount if figure.label.tags.has(crate::extract::text::Tag::Charge) => Some(figure.value),
+        Class::Discount if figure.label.tags.has(Tag::Charge) => Some(figure.value),
         Class::Discount | Class::Paid | Class::Withholding => Some(lowers),
-        Class::Rounding if figure.label.tags.has(crate::extract::text::Tag::Discount) => Some(lowers),
+        Class::Rounding if figure.label.tags.has(Tag::Discount) => Some(lowers),
         Class::Charge | Class::Unknown | Class::Rounding | Class::Previous => Some(figure.value),
         _ => None,
     }

@@ -113,10 +113,14 @@ impl Scanner<'_> {
         }
         let first_cell = self.rows[row].cells[0].text();
         let opens_row = |label: &Label| label.words > 0 && first_cell.starts_with(label.text.as_str());
+        let has_words = self.rows[row].cells.iter().any(|cell| cell.words() > 0);
+        let is_under_item_heading = |figure: &Figure| {
+            figure.in_column && placed.is_some() && has_words && !self.after_sum && !opens_row(&figure.label)
+        };
         let is_sum = |figure: &&Figure| {
             let label = &figure.label;
             // In a priced row, a caption may just as well be a heading's or a tax column's.
-            let is_own = !priced
+            let is_own = !priced && !is_under_item_heading(figure)
                 || opens_row(label)
                 || !multiplies && !figure.in_column && (label.words > 1 || label.says_total() && figure.spot.cell > 1);
             label.class.is_sum() && is_own && (label.is_pure() || label.opens && !priced && !figure.loose)
@@ -131,7 +135,9 @@ impl Scanner<'_> {
             let is_clear = match label.class {
                 class if class.is_sum() || class.is_adjustment() => false,
                 Class::Tax | Class::Carried if priced => !fully_priced && label.is_pure() && opens_row(label),
-                _ if priced => false,
+                _ if priced || is_under_item_heading(figure) => false,
+                Class::Paid if figure.value.is_sign_negative() => true,
+                Class::Previous | Class::Withholding if label.opens => true,
                 Class::Tax => {
                     figure.rate.is_some() && label.opens
                         || figure.in_column && placed.is_none()
@@ -142,7 +148,8 @@ impl Scanner<'_> {
             };
             is_clear && !(figure.loose && placed.is_some() && label.class == Class::Aside)
         };
-        if figures.iter().any(stands_apart) {
+        if let Some(figure) = figures.iter().find(|figure| stands_apart(figure)) {
+            self.open = self.open.filter(|_| figure.class() != Class::Previous);
             return;
         }
 

@@ -23,7 +23,12 @@ pub fn sums(figures: &[Figure], near: &[usize], all: &[usize], items: &[&Item]) 
         let values = |keep: &dyn Fn(&Figure) -> bool| -> Vec<Decimal> {
             set.iter().map(|index| &figures[*index]).filter(|figure| keep(figure)).map(|figure| figure.value).collect()
         };
-        let (every, rated) = (values(&|_| true), values(&|figure| figure.rate.is_some()));
+        let is_their_total = |figure: &Figure| {
+            says_total(figure)
+                && set.iter().any(|other| !says_total(&figures[*other]) && !figures[*other].value.is_zero())
+        };
+        sums.extend(values(&is_their_total).into_iter().take(2));
+        let (every, rated) = (values(&|figure| !is_their_total(figure)), values(&|figure| figure.rate.is_some()));
         let whole: Decimal = every.iter().sum();
         let names_differ = set.len() == 2
             && !figures[set[0]].label.says_total()
@@ -33,8 +38,8 @@ pub fn sums(figures: &[Figure], near: &[usize], all: &[usize], items: &[&Item]) 
         for values in [
             every.clone(),
             rated,
-            values(&|figure| figure.rate.is_none()),
-            values(&|figure| !figure.in_column),
+            values(&|figure| figure.rate.is_none() && !is_their_total(figure)),
+            values(&|figure| !figure.in_column && !is_their_total(figure)),
             values(&|figure| figure.base.is_some()),
         ] {
             sums.extend((!values.is_empty()).then(|| values.iter().sum::<Decimal>()));
@@ -47,6 +52,10 @@ pub fn sums(figures: &[Figure], near: &[usize], all: &[usize], items: &[&Item]) 
     let mut seen = std::collections::HashSet::new();
     sums.retain(|sum| seen.insert(*sum));
     sums
+}
+
+fn says_total(figure: &Figure) -> bool {
+    figure.label.says_total() && figure.rate.is_none() && !figure.in_column
 }
 
 /// The most telling figures that make up `sum`: those with rates and bases before those without.

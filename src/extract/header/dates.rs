@@ -10,6 +10,7 @@ use crate::extract::record;
 use crate::extract::text::{Found, PrintedDate, Row, Spot, TITLES, Tag, Tags, Token};
 
 const ORDERS: [DateOrder; 2] = [DateOrder::DayFirst, DateOrder::MonthFirst];
+const LEAST_SCORE: f32 = 3.2;
 const USUAL_TERMS: [i32; 11] = [7, 8, 10, 14, 15, 20, 21, 28, 30, 45, 60];
 
 /// What, beyond the dates themselves, hints at their order.
@@ -48,6 +49,12 @@ pub fn read(rows: &[Row], number_row: Option<usize>, habits: &Habits, draft: &mu
                 FindingCode::ConflictingValues,
                 format!("Both {own} and {rival} may be the issue date."),
             )),
+            _ if *score < LEAST_SCORE => own.map(|own| {
+                Finding::review(
+                    FindingCode::ConflictingValues,
+                    format!("{own} is not clearly captioned as the issue date."),
+                )
+            }),
             _ => None,
         };
         draft.findings.extend(finding.map(|finding| finding.on("issue_date")));
@@ -120,11 +127,9 @@ fn issue_dates(rows: &[Row], number_row: Option<usize>) -> Vec<Candidate> {
         let Some((found, closeness)) = date_beside(&captioned) else { continue };
         claimed.push(found.evidence.clone());
         let row = &rows[captioned.row];
-        let in_table =
-            row.cells.iter().any(|cell| cell.share(Tags::of(&[Tag::Description, Tag::Quantity, Tag::Amount])) > 0.8)
-                && captioned.rest().is_empty()
-                && !row.mentions(Tag::InvoiceNumber)
-                && !row.mentions(Tag::Due);
+        let in_table = row.cells.iter().any(|cell| cell.share(Tags::of(&[Tag::Description, Tag::Quantity])) > 0.8)
+            && captioned.rest().is_empty()
+            && !row.mentions(Tag::InvoiceNumber);
         let worth = match captioned.words_before() {
             _ if captioned.has(Tag::IssueDate) && captioned.words_before() <= 2 => 10.0,
             _ if captioned.has(Tag::IssueDate) => 6.0,
@@ -181,6 +186,15 @@ fn uncaptioned_worth(rows: &[Row], spot: Spot, number_row: Option<usize>) -> Opt
         {
             Some(7.5)
         }
+        () if after_on
+            && spot.token > 2
+            && !is_one_of_two
+            && cell
+                .opening(HEADER)
+                .is_some_and(|caption| caption.tags.has_any(&[Tag::InvoiceTitle, Tag::CreditTitle])) =>
+        {
+            Some(7.0)
+        }
         () if is_one_of_two
             || in_table
             || is_captioned_otherwise
@@ -188,8 +202,10 @@ fn uncaptioned_worth(rows: &[Row], spot: Spot, number_row: Option<usize>) -> Opt
         {
             None
         }
-        () if by_number && spot.token == 0 => Some(6.0),
-        () if spot.token + 1 == cell.tokens.len()
+        () if spot.token == 0 && (by_number || spot.cell > 0 && row.cells[spot.cell - 1].share(TITLES) > 0.9) => {
+            Some(6.0)
+        }
+        () if cell.tokens[spot.token + 1..].iter().all(|token| token.text.contains(':') || token.text.len() <= 3)
             && cell.words() <= 4
             && cell.captions(HEADER).all(|caption| caption.tags.meets(TITLES)) =>
         {
@@ -205,7 +221,7 @@ fn due_date(rows: &[Row]) -> Option<Found<PrintedDate>> {
         let for_discount = captioned
             .own_cell()
             .captions(Tags::of(&[Tag::Aside, Tag::Discount]))
-            .any(|caption| caption.tokens.start < captioned.caption.tokens.start + 1);
+            .any(|caption| caption.tokens.start < captioned.caption.tokens.end + 8);
         Some((found, closeness - 0.1 * captioned.words_before().min(3) as f32 - if for_discount { 0.5 } else { 0.0 }))
     });
     candidates.reduce(|best, next| if next.1 > best.1 + 0.2 { next } else { best }).map(|(found, _)| found)
@@ -266,7 +282,9 @@ fn order(
         // English invoices in euros or dollars come from programs set to either order, wherever the parties are.
         first.filter(|first| match first {
             DateOrder::MonthFirst => is_dollars,
-            DateOrder::DayFirst => !is_dollars || draft.invoice.currency.is_none(),
+            DateOrder::DayFirst => {
+                of_currency.is_some() || draft.invoice.currency.is_none() || !is_dollars && separator != Some('/')
+            }
         })
     };
     let by_language = (!habits.in_english || separator == Some('.')).then_some(DateOrder::DayFirst);

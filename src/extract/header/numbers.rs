@@ -1,5 +1,6 @@
 //! The invoice number and other references.
 
+use super::region::postal_region;
 use crate::domain::{Draft, Finding, FindingCode, Reference, ReferenceKind};
 use crate::extract::beside::{self, Beside, Captioned, HEADER, Place, next_line};
 use crate::extract::record;
@@ -114,6 +115,9 @@ pub fn invoice_numbers(rows: &[Row]) -> Vec<Candidate> {
             else {
                 continue;
             };
+            if in_sentence && value.place != Place::SameCell && is_title {
+                continue;
+            }
             if is_title
                 && cell.tokens[captioned.caption.tokens.end..]
                     .first()
@@ -179,6 +183,10 @@ pub fn identifier(rows: &[Row], value: Beside, even_a_date: bool) -> Option<Foun
         && ["no", "nr", "n°", "nº"].contains(&tokens[0].text.to_lowercase().trim_end_matches(['.', ':']))
     {
         tokens = &tokens[1..];
+    }
+    if matches!(tokens, [first, second, ..] if postal_region(first, second).is_some_and(|region| region == Tag::Britain || region == Tag::Canada))
+    {
+        return None;
     }
     let series = tokens.iter().take(2).take_while(|token| is_series(token)).count();
     let mut end = series + 1;

@@ -131,12 +131,20 @@ fn name_among(rows: &[Row], lines: &[(usize, &Cell)], page: u32) -> Option<Name>
             return name::at(value.cell, value.cell.tokens.len() - value.tokens.len(), page);
         }
         match name::at(cell, 0, page) {
-            Some(name) if name.has_legal_form || !name::is_address(cell) => names.push(name),
+            Some(name)
+                if name.has_legal_form
+                    || !name::is_address(cell)
+                    || names.is_empty() && name.found.value == cell.text() =>
+            {
+                names.push(name)
+            }
             _ if name::is_address(cell) && cell.opening(HEADER).is_none() => break,
             _ => {}
         }
     }
-    let company = names.iter().take(3).position(|name| name.has_legal_form);
+    let follows_person =
+        || matches!(&names[..], [first, second] if first.is_personal || second.found.value.contains('&')).then_some(1);
+    let company = names.iter().take(3).position(|name| name.has_legal_form).or_else(follows_person);
     names.into_iter().nth(company.unwrap_or_default())
 }
 

@@ -89,7 +89,8 @@ fn mentions<'a>(rows: &'a [Row], table_row: Option<usize>, blocks: &[Block]) -> 
         for (position, cell) in row.cells.iter().enumerate().take(8) {
             let Some(name) = name::at(cell, 0, row.page) else { continue };
             let is_value = position > 0
-                && (beside::is_caption(&row.cells[position - 1]) || row.cells[position - 1].text().ends_with(':'))
+                && (beside::is_caption(&row.cells[position - 1]) && row.cells[position - 1].mentions(Tag::Contact)
+                    || row.cells[position - 1].text().ends_with(':'))
                 && cell.rect.left - row.cells[position - 1].rect.right < 12.0 * cell.rect.height();
             let is_claimed = blocks
                 .iter()
@@ -98,7 +99,11 @@ fn mentions<'a>(rows: &'a [Row], table_row: Option<usize>, blocks: &[Block]) -> 
             let is_town = !name.has_legal_form
                 && !name.leads_address
                 && name::is_address(cell)
-                && cell.tokens.iter().any(|token| token.has_digit());
+                && cell.tokens.iter().any(|token| token.has_digit())
+                || !name.has_legal_form
+                    && cell.tokens[0].text.ends_with(',')
+                    && cell.words() <= 3
+                    && cell.share(Tags::span(Tag::UnitedStates, Tag::DayFirstCountry)) > 0.0;
             if is_value || is_claimed || is_caption || is_town || !in_head && has_amount && !name.has_legal_form {
                 continue;
             }
@@ -215,7 +220,7 @@ fn seller<'a>(rows: &'a [Row], mentions: &[Mention<'a>], blocks: &[Block]) -> Op
             (mention.in_head && cell.size() >= largest && largest > 1.25 * smallest, 1.5),
             (mention.in_head && cell.rect.top < top + 1.5 * cell.rect.height(), 2.5),
             (mention.in_head && cell.rect.left > 300.0, 0.1),
-            (!mention.in_head && !mention.has_address && !mention.name.has_legal_form, -2.0),
+            (!mention.in_head && !mention.name.leads_address && !mention.name.has_legal_form, -2.0),
             (others.clone().any(|other| !other.in_head), 1.5),
             (others.count() > 0, 0.5),
             (payees.iter().any(|payee| is_same(&payee.name.key, key)), 3.5),
@@ -247,9 +252,14 @@ fn seller<'a>(rows: &'a [Row], mentions: &[Mention<'a>], blocks: &[Block]) -> Op
     let scored = mentions.iter().chain(&payees).map(|mention| (score(mention), mention));
     let (_, best) = scored.filter(|(score, _)| *score >= LEAST_SCORE).max_by(|a, b| a.0.total_cmp(&b.0))?;
     // A logo gives the short name; the full one is the better answer.
-    let fuller = mentions.iter().chain(&payees).find(|other| {
-        !best.name.has_legal_form && other.name.has_legal_form && other.name.key.starts_with(&best.name.key)
-    });
+    let is_fuller = |other: &&Mention| {
+        !best.name.has_legal_form && best.name.key.len() >= 4 && other.name.key.contains(&best.name.key)
+    };
+    let fuller = mentions
+        .iter()
+        .filter(|other| other.name.has_legal_form)
+        .chain(payees.iter().filter(|_| best.name.found.value.split(' ').count() == 1))
+        .find(is_fuller);
     let with_address = mentions
         .iter()
         .find(|other| other.name.key == best.name.key && other.has_address && !other.name.leads_address)
@@ -274,7 +284,14 @@ fn buyer<'a, 'b>(mentions: &'b [Mention<'a>], blocks: &[Block]) -> Option<&'b Me
         .iter()
         .filter(|mention| mention.in_head && mention.has_address && !mention.name.leads_address && !is_sellers(mention))
         .collect();
-    let first = addressed.first()?;
+    let is_plainly_addressed = |mention: &&&Mention| {
+        let lines = mention.lines.iter().take(4).take_while(|line| {
+            (line.rect.left - mention.cell.rect.left).abs() < 2.0
+                || (line.rect.right - mention.cell.rect.right).abs() < 2.0
+        });
+        lines.filter(|line| name::is_address(line)).count() >= 2
+    };
+    let first = addressed.iter().find(is_plainly_addressed).or(addressed.first())?;
     let company = addressed.iter().find(|other| {
         other.name.has_legal_form && first.lines.iter().take(2).any(|line| std::ptr::eq(*line, other.cell))
     });

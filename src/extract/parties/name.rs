@@ -11,6 +11,8 @@ const PLACES: Tags = Tags::span(Tag::UnitedStates, Tag::DayFirstCountry);
 pub struct Name {
     pub found: Found<String>,
     pub has_legal_form: bool,
+    /// Whether it follows "Mr", "Attn" or the like.
+    pub is_personal: bool,
     /// Whether an address follows it on the same line, as above a letter's window.
     pub leads_address: bool,
     /// Without its legal form and spelling, for comparing.
@@ -24,7 +26,7 @@ fn is_separator(token: &Token) -> bool {
 /// The name with which the cell starts at token `from`, if it does.
 pub fn at(cell: &Cell, from: usize, page: u32) -> Option<Name> {
     let salutation = cell
-        .captions(Tag::Salutation.into())
+        .captions(Tags::of(&[Tag::Salutation, Tag::SignedFor]))
         .find(|caption| caption.tokens.start == from && caption.tokens.end < cell.tokens.len());
     let from = salutation.map_or(from, |caption| caption.tokens.end);
     let from = from
@@ -94,9 +96,12 @@ pub fn at(cell: &Cell, from: usize, page: u32) -> Option<Name> {
     let is_contact = own.iter().any(|token| {
         token.text.contains('@') || token.text.contains("www.") || token.text.contains("://") || token.date().is_some()
     });
+    let is_street =
+        cell.captions(Tag::Street.into()).any(|street| street.tokens.start == from || street.tokens.end == from + end);
     let is_plain = digits == 0
         && !opens_with(Tag::Courtesy.into())
-        && covered(Tag::Street.into()) == 0
+        && !is_street
+        && next_caption.is_none_or(|caption| caption.tags.meets(TITLES) || end > 1)
         && covered(TITLES) == 0
         && !own.iter().any(|token| token.text.ends_with(':'));
     if letters < 2
@@ -120,6 +125,7 @@ pub fn at(cell: &Cell, from: usize, page: u32) -> Option<Name> {
         key: fold(&text_of(stem)),
         found: Found::new(text, page, own),
         has_legal_form: form_end.is_some(),
+        is_personal: salutation.is_some_and(|caption| caption.tags.has(Tag::Salutation)),
         leads_address: tokens[end..].iter().any(Token::has_digit) && tokens.len() - end > 2,
     })
 }

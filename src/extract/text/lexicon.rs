@@ -45,7 +45,7 @@ pub enum Tag {
     Percent,
 
     Total, GrandTotal, Subtotal, Net, Gross, Due, Tax, Included, Base, Rate, Discount, Charge, Rounding, Paid,
-    Withholding, Previous, Carried, Aside, ChargedOn,
+    Withholding, Previous, Carried, Aside, ChargedOn, Filler,
 
     UnitedStates, Canada, Australia, NewZealand, Singapore, HongKong, Mexico, Argentina, Chile, Colombia, India,
     Britain, Sweden, Norway, Denmark, China, DayFirstCountry,

@@ -293,3 +293,12 @@ pub fn settle_numbers(rows: &mut [Row], default_mark: Option<char>) -> bool {
     }
     lead != 0
 }
+
+/// Stops an identifier such as `R 2026.38` from being taken for an amount.
+pub fn forget_number(rows: &mut [Row], identifier: &str) {
+    for token in rows.iter_mut().flat_map(|row| &mut row.cells).flat_map(|cell| &mut cell.tokens) {
+        if token.text.len() > 6 && token.number().is_some() && identifier.ends_with(&token.text) {
+            token.kind = Kind::Text;
+        }
+    }
+}

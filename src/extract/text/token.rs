@@ -117,6 +117,13 @@ fn cut(word: &Word, pieces: &mut Vec<Token>) {
                     || last == '#' && next.is_alphanumeric()
                     || ".°º".contains(last) && next.is_ascii_digit() && abbreviation()
                     || "(@".contains(next) && last.is_alphabetic()
+                    || next == '+' && (last == '%' || last.is_ascii_digit()) && symbols.len() <= 14
+                    || next.is_ascii_digit()
+                        && end - start <= 5
+                        && [&['G', 'S', 'T'], &['V', 'A', 'T']]
+                            .into_iter()
+                            .any(|tax| symbols[start..end].ends_with(tax))
+                        && symbols.len() - end <= 5
                     || last == '|'
                     || next == '|'
                     || is_leader(end - 1) != is_leader(end));
