@@ -30,9 +30,8 @@ impl Format {
     }
 
     pub fn report(self, error: &Error) {
-        match self {
-            Self::Json => drop(print_json(&error.to_json())),
-            Self::Text => note(&format!("error: {}\n{}", error.message, error.next)),
+        if self == Self::Text || print_json(&error.to_json()).is_err() {
+            note(&format!("error: {}\n{}", error.message, error.next));
         }
     }
 }

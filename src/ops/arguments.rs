@@ -19,6 +19,7 @@ pub struct Arguments {
 impl Arguments {
     /// Empty text is a call without arguments.
     pub fn from_json(text: &[u8]) -> Result<Self> {
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
         if text.trim_ascii().is_empty() {
             return Ok(Self::default());
         }
@@ -52,15 +53,15 @@ pub fn parse<O: Operation>(mut fields: Map<String, Value>) -> Result<O> {
         Value::String(text) if text.trim().is_empty() => schema::is_required(&schema::of_input::<O>(), name),
         _ => true,
     });
-    let refuse = |problem: String| Error::new(Code::InvalidArgument, problem, usage::<O>());
+    let refuse = |problem: String, name: &str| Error::new(Code::InvalidArgument, problem, usage::<O>(name));
     if let Some((name, _)) = fields.iter().find(|(_, value)| holds_nul(value)) {
-        return Err(refuse(format!("The argument `{name}` holds a NUL character.")));
+        return Err(refuse(format!("The argument `{name}` holds a NUL character."), name));
     }
-    serde_path_to_error::deserialize(Value::Object(fields)).map_err(|error| {
-        refuse(match error.path().iter().next() {
-            Some(_) => format!("The argument `{}` is wrong: {}.", error.path(), error.inner()),
-            None => format!("The arguments are wrong: {}.", error.inner()),
-        })
+    serde_path_to_error::deserialize(Value::Object(fields)).map_err(|error| match error.path().iter().next() {
+        Some(name) => {
+            refuse(format!("The argument `{}` is wrong: {}.", error.path(), error.inner()), &name.to_string())
+        }
+        None => refuse(format!("The arguments are wrong: {}.", error.inner()), ""),
     })
 }
 
@@ -74,8 +75,12 @@ fn holds_nul(value: &Value) -> bool {
     }
 }
 
-fn usage<O: Operation>() -> String {
+/// What the argument is for or, if there is no such argument, which ones there are.
+fn usage<O: Operation>(argument: &str) -> String {
     let schema = schema::of_input::<O>();
+    if let Some(description) = schema["properties"][argument]["description"].as_str() {
+        return format!("Correct `{argument}`: {description}");
+    }
     let names = schema["properties"].as_object().into_iter().flat_map(Map::keys);
     let names: Vec<String> = names
         .map(|name| if schema::is_required(&schema, name) { format!("{name} (required)") } else { name.clone() })

@@ -77,9 +77,9 @@ pub struct ListInvoices {
     date_to: Option<Date>,
     /// An ISO 4217 code such as EUR.
     currency: Option<Currency>,
-    /// The least total, in the invoice's own currency.
+    /// The least total, in the invoice's own currency, written like 1250.50.
     amount_min: Option<Decimal>,
-    /// The greatest total, in the invoice's own currency.
+    /// The greatest total, in the invoice's own currency, written like 1250.50.
     amount_max: Option<Decimal>,
     /// The most invoices to return.
     limit: Option<Limit>,

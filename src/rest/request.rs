@@ -66,7 +66,8 @@ impl Reader {
         let mut arguments = Arguments::default();
         while let Some(field) = form.next_field().await.map_err(rejected)? {
             let name = field.name().unwrap_or_default().to_owned();
-            let filename = field.file_name().map(str::to_owned);
+            // Browsers and curl write a quotation mark in a file's name as %22.
+            let filename = field.file_name().map(|name| name.replace("%22", "\""));
             if !(self.takes_upload && name == "file") {
                 if filename.is_some() && self.properties.get(&name).is_none() {
                     return Err(malformed(format!("no file is taken in the field `{name}`; uploads go in `file`")));

@@ -35,7 +35,8 @@ async fn every_fault_of_a_request_has_the_error_shape_and_names_its_cause() {
         (get("/documents/%ff"), "UTF-8"),
         (get("/documents/a%00"), "NUL"),
         (get("/invoices?verdict=fine"), "needs_review"),
-        (get("/invoices?date_from=21.03.2026"), "`date_from`"),
+        (get("/invoices?date_from=21.03.2026"), "YYYY-MM-DD"),
+        (get("/invoices?amount_min=1,000"), "1250.50"),
         (get("/invoices?date_from=2026-03-22&date_to=2026-03-21"), "date_from is after date_to"),
         (get("/invoices?amount_min=2&amount_max=1"), "amount_min is above amount_max"),
         (post("/ingest"), "no file"),
@@ -71,6 +72,11 @@ async fn requests_are_taken_as_clients_really_send_them() {
     let with_nulls = json!({"pdf_base64": wrapped, "path": "", "collection": null});
     assert_eq!(server.post("/ingest", with_nulls).await.ok()["already_stored"], true);
 
+    let quoted =
+        Form::new().part("file", Part::bytes(letter("Another")).file_name("%22b%22.pdf")).percent_encode_noop();
+    assert_eq!(Answer::to(post("/ingest?collection=north").multipart(quoted)).await.ok()["filename"], "\"b\".pdf");
+
+    Answer::to(post("/search").body("\u{feff}{\"query\": \"saved by Notepad\"}")).await.ok();
     let as_curl_does = post("/search").header("content-type", "application/x-www-form-urlencoded");
     assert_eq!(Answer::to(as_curl_does.body(r#"{"query": "letter"}"#)).await.ok()["hits"][0]["filename"], "a.pdf");
 }
