@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Service;
+use super::documents::check_ranges;
 use crate::domain::{Caller, ChunkKind, Collection, Verdict};
 use crate::embed::ModelId;
 use crate::error::{Code, Error, Result};
@@ -129,18 +130,14 @@ impl SearchRequest {
         require(text.chars().count() <= LONGEST_QUERY, &too_long, "Shorten it to the words that matter.")?;
         let between = format!("Ask for 1 to {MOST_HITS} hits.");
         require((1..=MOST_HITS).contains(&top_k), &format!("top_k cannot be {top_k}."), &between)?;
-        let dates_in_order = self.date_from.zip(self.date_to).is_none_or(|(from, to)| from <= to);
-        require(dates_in_order, "date_from is after date_to.", "Swap them.")?;
-        let amounts_in_order = self.amount_min.zip(self.amount_max).is_none_or(|(min, max)| min <= max);
-        require(amounts_in_order, "amount_min is above amount_max.", "Swap them.")?;
-        // Forms and agents send a blank for a field that they leave out.
-        let given = |text: Option<String>| text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
+        let (dates, amounts) = ([self.date_from, self.date_to], [self.amount_min, self.amount_max]);
+        check_ranges(dates, amounts)?;
         let filter = Filter {
-            doc_id: given(self.doc_id),
+            doc_id: self.doc_id,
             kind: self.kind,
-            supplier: given(self.supplier),
-            dates: [self.date_from, self.date_to],
-            scaled_totals: [self.amount_min, self.amount_max].map(|amount| amount.map(scaled)),
+            supplier: self.supplier,
+            dates,
+            scaled_totals: amounts.map(|amount| amount.map(scaled)),
             verdict: self.verdict,
         };
         Ok(Query { text, meaning: None, filter, top_k: top_k as usize })
