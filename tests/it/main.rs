@@ -9,6 +9,7 @@ mod embedders;
 mod generated;
 mod generator;
 mod layers;
+mod layouts;
 mod lifecycle;
 mod mcp;
 mod rest;

@@ -81,6 +81,7 @@ fn first_row(rows: &[Row], table: &Table, item: &Item, floor: usize, is_first: b
     let widest =
         candidates.clone().fold(item.row, |best, row| if gap_above(row) > gap_above(best) + 0.15 { row } else { best });
     match (has_own_text, is_first) {
+        (true, _) if !table.headed && floor + 1 == item.row => item.row,
         (true, true) if gap_above(item.row.max(1)) > 0.3 => item.row,
         (false, _) if widest == item.row => candidates.take(2).last().unwrap_or(item.row),
         _ => widest,

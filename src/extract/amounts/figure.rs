@@ -204,7 +204,7 @@ fn read_group(rows: &[Row], row: usize, heads: &[Head], group: Group, figures: &
         return;
     }
 
-    if label.class == Class::Unknown
+    if matches!(label.class, Class::Unknown | Class::Net | Class::GrandTotal)
         && group.label.last().is_some_and(|(cell, _)| {
             cell.opening(COLUMNS).is_some_and(|caption| caption.tags.has(Tag::Price))
                 && cell.share(COLUMNS.and(SUMS)) > 0.9

@@ -14,6 +14,10 @@ use crate::validate::{AMOUNT_WITH_TAX, PLAIN_PRODUCT, line_method};
 
 /// Rows under an item that may still hold its discount or price base.
 const MOST_NOTE_ROWS: usize = 8;
+const MOST_ROWS_TO_SCORE: usize = 12;
+const MOST_COLUMNS: usize = 7;
+/// What a row is worth to a choice of columns when it multiplies with no further ado.
+const PLAIN_FIT: usize = 4;
 
 #[derive(Debug, Clone)]
 pub struct Item {
@@ -159,62 +163,95 @@ impl Reader<'_> {
         if amounts.is_empty() {
             amounts.extend(prices.pop());
         }
-        let mut quantities = [self.heads(Role::Quantity), self.heads(Role::OrderedQuantity)].concat();
+        let quantities = [self.heads(Role::Quantity), self.heads(Role::OrderedQuantity)].concat();
         let is_full = |head: &usize| self.column(*head).count() * 2 >= self.items().count();
-        let is_net = |head: &usize| {
-            prices.is_empty() && is_full(head) && self.table.heads[*head].tags.has_any(&[Tag::Net, Tag::Base])
-        };
-        let amount = amounts
-            .iter()
-            .copied()
-            .find(is_net)
-            .or(amounts.iter().copied().find(is_full))
-            .or(amounts.last().copied())
-            .unwrap_or_default();
-        let headed = Columns { quantity: quantities.first().copied(), price: prices.first().copied(), amount };
+        let is_net = |head: &usize| prices.is_empty() && self.table.heads[*head].tags.has_any(&[Tag::Net, Tag::Base]);
+        let full: Vec<usize> = amounts.iter().copied().filter(is_full).collect();
+        let amount =
+            full.iter().copied().find(is_net).or(full.first().copied()).or(amounts.last().copied()).unwrap_or_default();
+        let named = Columns { quantity: quantities.first().copied(), price: prices.first().copied(), amount };
 
         // Other columns may stand in only for one that no heading names, or a wrong figure could be read around.
-        let unknown = self.heads(Role::Unknown);
-        if prices.is_empty() {
-            prices = [unknown.iter().rev().copied().collect(), amounts.clone()].concat();
+        let unknown: Vec<usize> = self.heads(Role::Unknown).into_iter().rev().collect();
+        let or_else = |own: &[usize], others: Vec<usize>| if own.is_empty() { others } else { own.to_vec() };
+        let by_role = self.best_of(
+            named,
+            &or_else(&quantities, [unknown.clone(), self.heads(Role::Unit)].concat()),
+            &or_else(&prices, [unknown.clone(), amounts].concat()),
+            &[
+                full.clone(),
+                if self.table.headed { Vec::new() } else { unknown.iter().copied().filter(is_full).collect() },
+            ]
+            .concat(),
+        );
+        if self.score(by_role) > 0 {
+            return by_role;
         }
-        if quantities.is_empty() || self.score(headed) == 0 && self.items().count() > 1 {
-            quantities.extend(unknown.iter().rev().copied().chain(self.heads(Role::Unit)));
+        // Headings may sit off their columns. Then any two will do, but not by multiplying by one.
+        let any: Vec<usize> = (0..self.table.heads.len()).rev().filter(is_full).collect();
+        let counting: Vec<usize> = any
+            .iter()
+            .copied()
+            .filter(|head| self.column(*head).any(|number| number.value.abs() != Decimal::ONE))
+            .collect();
+        let by_chance = self.best_of(named, &counting, &counting, &full);
+        if self.score(by_chance) >= PLAIN_FIT * self.items().take(MOST_ROWS_TO_SCORE).count() {
+            return by_chance;
         }
-        let mut best = (self.score(headed), headed);
-        for &amount in amounts.iter().filter(|head| is_full(head)).take(4) {
-            for (&quantity, &price) in
-                quantities.iter().take(5).flat_map(|quantity| prices.iter().take(5).map(move |price| (quantity, price)))
+        // Nothing multiplies. Columns that look the part are still named, so that the validator can say so.
+        let is_count = |head: &usize| {
+            *head < amount && self.column(*head).all(|number| !number.is_money() && number.value < dec!(1000))
+        };
+        let is_price = |head: &usize| *head < amount && self.column(*head).all(Number::is_money);
+        match (
+            named.quantity.or(unknown.iter().copied().find(is_count)),
+            named.price.or(unknown.iter().copied().find(is_price)),
+        ) {
+            (Some(quantity), Some(price))
+                if quantity > 0 || named.quantity.is_some() || unknown.len() == 2 && !self.is_numbering(quantity) =>
             {
-                let columns = Columns { quantity: Some(quantity), price: Some(price), amount };
-                if quantity != price && price != amount && self.score(columns) > best.0 {
-                    best = (self.score(columns), columns);
+                Columns { quantity: Some(quantity), price: Some(price), amount }
+            }
+            _ => named,
+        }
+    }
+
+    /// Whether a column just counts the rows.
+    fn is_numbering(&self, head: usize) -> bool {
+        self.column(head).zip(1..).all(|(number, row)| number.value == Decimal::from(row))
+    }
+
+    fn best_of(&self, first: Columns, quantities: &[usize], prices: &[usize], amounts: &[usize]) -> Columns {
+        let mut best = (self.score(first), first);
+        for &amount in amounts.iter().take(MOST_COLUMNS) {
+            for &quantity in quantities.iter().take(MOST_COLUMNS).filter(|quantity| **quantity != amount) {
+                for &price in prices.iter().take(MOST_COLUMNS).filter(|price| ![quantity, amount].contains(price)) {
+                    let columns = Columns { quantity: Some(quantity), price: Some(price), amount };
+                    let is_named = |head: usize| self.table.heads[head].role != Role::Unknown;
+                    let score = if is_named(amount) || amount > quantity.max(price) { self.score(columns) } else { 0 };
+                    best = if score > best.0 { (score, columns) } else { best };
                 }
             }
         }
-        match (best, &unknown[..]) {
-            ((0, _), &[.., quantity, price]) if !self.table.headed && self.looks_priced(quantity, price) => {
-                Columns { quantity: Some(quantity), price: Some(price), amount }
-            }
-            _ => best.1,
-        }
+        best.1
     }
 
-    fn looks_priced(&self, quantity: usize, price: usize) -> bool {
-        self.column(price).all(Number::is_money)
-            && self.column(quantity).all(|number| !number.is_money() && number.value < dec!(1000))
-    }
-
+    /// How well the columns multiply and, where they are unnamed, look like a quantity and a price.
     fn score(&self, columns: Columns) -> usize {
+        let (Some(quantity), Some(price)) = (columns.quantity, columns.price) else { return 0 };
+        let is_open = self.table.heads[quantity].role != Role::Quantity || self.table.heads[price].role != Role::Price;
+        let is_open = is_open && self.table.heads[price].role != Role::Amount;
         let fit = |item: &ItemRow| {
-            let line = self.figures(item, columns).line;
-            let counts_whole =
-                columns.quantity.and_then(|head| self.at(item, head)).is_some_and(|(number, _)| !number.is_money());
-            let unheaded =
-                !self.table.headed && (counts_whole || line.quantity.is_some_and(|quantity| quantity.is_integer()));
-            self.method(&line).map_or(0, |method| if method == PLAIN_PRODUCT { 4 } else { 2 } + usize::from(unheaded))
+            let method = self.method(&self.figures(item, columns).line)?;
+            let priciness = |head| {
+                self.at(item, head).map(|(number, _)| {
+                    (number.currency.is_some(), number.value.scale() >= 2, !number.value.is_integer(), head)
+                })
+            };
+            let looks_right = !is_open || priciness(price) > priciness(quantity);
+            Some(if method == PLAIN_PRODUCT { PLAIN_FIT } else { PLAIN_FIT / 2 } + usize::from(looks_right))
         };
-        self.items().take(40).map(fit).sum()
+        self.items().take(MOST_ROWS_TO_SCORE).filter_map(fit).sum()
     }
 
     fn method(&self, line: &LineItem) -> Option<&'static str> {

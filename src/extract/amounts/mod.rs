@@ -123,7 +123,7 @@ struct Judged<'a> {
 pub fn read(rows: &[Row], draft: &mut Draft) -> Option<usize> {
     let sheet = Sheet::of(rows, draft.invoice.clone());
     let mut candidates = lines::candidates(&sheet);
-    let has_table = (0..sheet.runs.len()).any(|run| sheet.is_headed(run));
+    let has_table = (0..sheet.runs.len()).any(|run| sheet.is_headed(run)) || !sheet.priced_rows.is_empty();
     candidates.push(Lines { cost: if has_table { 1.2 * CONTRADICTION } else { 1.5 }, ..Lines::default() });
 
     let totals = plan::totals(&sheet);

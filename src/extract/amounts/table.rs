@@ -134,7 +134,9 @@ impl Scanner<'_> {
             let label = &figure.label;
             let is_clear = match label.class {
                 class if class.is_sum() || class.is_adjustment() => false,
-                Class::Tax | Class::Carried if priced => !fully_priced && label.is_pure() && opens_row(label),
+                Class::Tax | Class::Carried if priced => {
+                    (!fully_priced || label.rate.is_some()) && label.is_pure() && opens_row(label)
+                }
                 _ if priced || is_under_item_heading(figure) => false,
                 Class::Paid if figure.value.is_sign_negative() => true,
                 Class::Previous | Class::Withholding if label.opens => true,
@@ -166,11 +168,18 @@ impl Scanner<'_> {
             (self.open, self.after_sum) = (None, true);
             return;
         }
-        let is_adjustment =
-            !priced && figures.iter().any(|figure| figure.label.is_pure() && figure.class() != Class::Unknown);
+        let is_adjustment = !priced
+            && figures
+                .iter()
+                .any(|figure| (figure.label.is_pure() || self.after_sum) && figure.class() != Class::Unknown);
         let follows_subtotal =
             self.open.is_none() && self.subtotal_row.is_some_and(|subtotal| row - subtotal < LONGEST_PAUSE);
         if is_adjustment && (self.open.is_some() || follows_subtotal) && !self.starts_like_its_items(table, row) {
+            return;
+        }
+        let is_blank = !has_words
+            && self.rows[row].tokens().all(|token| token.number().is_none_or(|number| number.value.is_zero()));
+        if is_blank {
             return;
         }
         if self.open != Some(table) {
@@ -285,7 +294,10 @@ impl Scanner<'_> {
         if figure.is_none() && (!multiplies || self.rows[row].cells.len() < 3) {
             return None;
         }
-        let last_amount = self.rows[row].spots(row).rfind(|(_, token)| token.number().is_some_and(Number::is_money))?;
+        let last_amount =
+            self.rows[row].spots(row).rfind(|(_, token)| token.number().is_some_and(Number::is_money)).or_else(
+                || self.rows[row].spots(row).rfind(|(_, token)| token.number().is_some_and(Number::may_be_money)),
+            )?;
         let item = ItemRow { row, values: Vec::new(), amount: last_amount.0 };
         let runs_in = self.rows[row].cells[item.amount.cell].words() > 0;
         let continues = |table: &usize| {
@@ -346,9 +358,18 @@ fn has_product(row: &Row) -> bool {
     let gives = |a: &Number, b: &Number, amount: &Number| {
         a.value.checked_mul(b.value).is_some_and(|product| rounds_to(product.abs(), amount.value.abs(), 2))
     };
-    (2..numbers.len()).filter(|index| numbers[*index].is_money()).any(|amount| {
-        (1..amount).any(|second| (0..second).any(|first| gives(&numbers[first], &numbers[second], &numbers[amount])))
-    })
+    (2..numbers.len())
+        .filter(|index| {
+            numbers[*index].is_money()
+                || index + 1 == numbers.len()
+                    && row.cells.len() > 3
+                    && numbers[*index].value > Decimal::TEN
+                    && numbers[..*index].iter().all(|number| number.value != numbers[*index].value)
+        })
+        .any(|amount| {
+            (1..amount)
+                .any(|second| (0..second).any(|first| gives(&numbers[first], &numbers[second], &numbers[amount])))
+        })
 }
 
 /// Gives a list with no heading one column for each number of its fullest row.
@@ -410,7 +431,8 @@ pub fn place(rows: &[Row], row: usize, heads: &[Head]) -> Vec<(usize, Spot)> {
         let is_percent = token.number().is_some_and(Number::is_percent);
         let suits = !is_percent || !matches!(own.role, Role::Amount | Role::Quantity);
         let reach = if own.role.holds_text() { 1.0 } else { 12.0 } * token.size;
-        let reaches = overlap > 0.0 && (free || at_edge) || free && hemmed_in && -overlap < reach;
+        let reaches =
+            overlap > 0.0 && (free || at_edge) || free && -overlap < if hemmed_in { reach } else { reach / 4.0 };
         // Numbers are set to the right, so one that is under no heading likelier belongs to the one on its left.
         let is_to_the_right = rect.left > own.rect.left && !own.role.holds_text();
         let nearness = if overlap > 0.0 {

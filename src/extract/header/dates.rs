@@ -138,6 +138,18 @@ fn issue_dates(rows: &[Row], number_row: Option<usize>) -> Vec<Candidate> {
             _ if captioned.has(Tag::Date) => 3.0,
             _ => continue,
         };
+        // Beside another number, as in "Order no. | Dated", a bare "Date" is that document's.
+        let of_another =
+            captioned.cell.checked_sub(1).and_then(|before| row.cells[before].opening(HEADER)).is_some_and(|before| {
+                before.tags.has_any(&[
+                    Tag::PoNumber,
+                    Tag::OrderNumber,
+                    Tag::DeliveryNote,
+                    Tag::OurReference,
+                    Tag::OtherNumber,
+                ])
+            });
+        let worth = if of_another && !captioned.has(Tag::IssueDate) { worth - 1.5 } else { worth };
         let later = if row.page == first_page { 0.0 } else { 2.0 };
         candidates.push(Candidate { found, score: worth * (0.5 + closeness / 2.0) + nearness(captioned.row) - later });
     }
@@ -218,10 +230,19 @@ fn uncaptioned_worth(rows: &[Row], spot: Spot, number_row: Option<usize>) -> Opt
 fn due_date(rows: &[Row]) -> Option<Found<PrintedDate>> {
     let candidates = beside::captions(rows, Tag::DueDate.into()).take(100).filter_map(|captioned| {
         let (found, closeness) = date_beside(&captioned)?;
-        let for_discount = captioned
-            .own_cell()
+        let cell = captioned.own_cell();
+        let for_discount = cell
             .captions(Tags::of(&[Tag::Aside, Tag::Discount]))
             .any(|caption| caption.tokens.start < captioned.caption.tokens.end + 8);
+        // Terms that offer a discount for paying early name the real due date last.
+        let latest = cell
+            .tokens
+            .iter()
+            .filter_map(|token| Some((token.date()?, token)))
+            .max_by_key(|(date, _)| date.reading(DateOrder::DayFirst));
+        let found = latest
+            .filter(|_| for_discount)
+            .map_or(found, |(date, token)| Found::new(date, captioned.page(), std::slice::from_ref(token)));
         Some((found, closeness - 0.1 * captioned.words_before().min(3) as f32 - if for_discount { 0.5 } else { 0.0 }))
     });
     candidates.reduce(|best, next| if next.1 > best.1 + 0.2 { next } else { best }).map(|(found, _)| found)

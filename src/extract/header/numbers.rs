@@ -115,7 +115,14 @@ pub fn invoice_numbers(rows: &[Row]) -> Vec<Candidate> {
             else {
                 continue;
             };
-            if in_sentence && value.place != Place::SameCell && is_title {
+            let in_table = || {
+                rows[captioned.row]
+                    .tokens()
+                    .filter(|token| token.number().is_some_and(|number| number.is_money()))
+                    .count()
+                    > 1
+            };
+            if is_title && (in_sentence && value.place != Place::SameCell || in_table()) {
                 continue;
             }
             if is_title

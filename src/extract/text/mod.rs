@@ -241,9 +241,39 @@ pub fn read(pages: &[PageLayout]) -> Vec<PageText> {
             (!cells.is_empty()).then_some(Row { page: page.page.number, rect, cells })
         });
         let foreign = count[ENGLISH + 1..].iter().copied().max().unwrap_or_default();
-        PageText { rows: rows.collect(), english: count[ENGLISH], foreign }
+        PageText { rows: join_level_rows(rows.collect()), english: count[ENGLISH], foreign }
     };
     pages.iter().zip(unsettled).zip(&counts).map(page_text).collect()
+}
+
+/// Cells that are centred, or set in other sizes, miss each other's baseline and still make one row.
+fn join_level_rows(rows: Vec<Row>) -> Vec<Row> {
+    const LEAST_SHARED_HEIGHT: f32 = 0.25;
+    let shared_height = |upper: &Row, lower: &Row| {
+        let collide = |cell: &Cell| {
+            let from = upper.cells.partition_point(|other| other.rect.right <= cell.rect.left);
+            upper.cells.get(from).is_some_and(|other| other.rect.left < cell.rect.right)
+        };
+        let lowest_top = upper.cells.iter().chain(&lower.cells).map(|cell| cell.rect.top).fold(f32::MIN, f32::max);
+        let highest_bottom =
+            upper.cells.iter().chain(&lower.cells).map(|cell| cell.rect.bottom).fold(f32::MAX, f32::min);
+        let smallest = upper.cells.iter().chain(&lower.cells).map(|cell| cell.rect.height()).fold(f32::MAX, f32::min);
+        if lower.cells.iter().any(collide) { 0.0 } else { (highest_bottom - lowest_top) / smallest.max(1.0) }
+    };
+    let mut joined: Vec<Row> = Vec::with_capacity(rows.len());
+    let mut rows = rows.into_iter().peekable();
+    while let Some(row) = rows.next() {
+        let with_next = rows.peek().map_or(0.0, |next| shared_height(&row, next));
+        match joined.last_mut().filter(|last| shared_height(last, &row) >= LEAST_SHARED_HEIGHT.max(with_next - 0.2)) {
+            Some(last) => {
+                last.rect = last.rect.union(row.rect);
+                last.cells.extend(row.cells);
+                last.cells.sort_by(|a, b| a.rect.left.total_cmp(&b.rect.left));
+            }
+            None => joined.push(row),
+        }
+    }
+    joined
 }
 
 /// Counts, for each language, the longer captions that it does not share with English.
