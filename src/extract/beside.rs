@@ -77,7 +77,7 @@ impl<'a> Captioned<'a> {
         self.own_cell().tokens[..self.caption.tokens.start]
             .iter()
             .rev()
-            .take_while(|token| token.is_word() && !token.has_digit())
+            .take_while(|token| (token.is_word() || token.text == ":") && !token.has_digit())
             .count()
     }
 

@@ -239,6 +239,8 @@ impl Checker<'_> {
         let (Some(net), false) = (self.net(), bases.is_empty()) else { return };
         let sum: Decimal = bases.iter().map(|(base, _)| base).sum();
         let gross = net + tax_sum(self.invoice);
+        // Two taxes on the same goods repeat their base.
+        let once: Decimal = bases.chunk_by(|a, b| a.0 == b.0).map(|same| same[0].0).sum();
         let is_known = |(base, tax): &(Decimal, &Tax)| {
             let known = self.possible_bases(tax.rate.unwrap_or_default());
             base.is_zero()
@@ -247,6 +249,7 @@ impl Checker<'_> {
                 })
         };
         if [net, net * Decimal::TWO, gross].into_iter().any(|whole| rounds_to(whole, sum, self.decimals))
+            || rounds_to(net, once, self.decimals)
             || bases.iter().all(is_known)
         {
             report.held("tax_base", "sum of bases");

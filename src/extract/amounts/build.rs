@@ -182,11 +182,15 @@ fn settle(built: &mut Built, sheet: &Sheet, plan: &Plan) {
                 && figures[*index].value != total
                 && fit(figures, &possible, figures[*index].value - total).is_some()
         }
+        Class::Unknown => follows_settlement(*index) && *index + 1 == after.end && figures[*index].label.words == 0,
         _ => false,
     };
     let mut dues: Vec<usize> = nearest_first().filter(is_due).take(6).collect();
     dues.sort_by_key(|due| figures[*due].value == total);
-    let fitting = dues.iter().find_map(|due| Some((*due, fit(figures, &possible, figures[*due].value - total)?)));
+    let fitting = dues.iter().find_map(|due| {
+        let others: Vec<_> = possible.iter().copied().filter(|(index, _)| index != due).collect();
+        Some((*due, fit(figures, &others, figures[*due].value - total)?))
+    });
     let printed_here = || {
         let mut here: Vec<_> = possible
             .iter()
@@ -205,7 +209,7 @@ fn settle(built: &mut Built, sheet: &Sheet, plan: &Plan) {
     let (due, settlements) = match fitting {
         Some((due, settlements)) => (Some(due), settlements),
         None if figures[plan.total].class() == Class::Due && dues.is_empty() => (Some(plan.total), Vec::new()),
-        None => (dues.first().copied(), printed_here()),
+        None => (dues.iter().copied().find(|due| figures[*due].class() != Class::Unknown), printed_here()),
     };
     built.invoice.amount_due = due.map(|due| built.take(sheet, "amount_due", due));
     add_settlements(built, sheet, &settlements);

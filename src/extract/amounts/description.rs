@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Sheet;
 use super::heading::{Head, Role};
 use super::item::Item;
-use super::table::Table;
+use super::table::{Table, TableKind};
 use crate::extract::beside;
 use crate::extract::text::{Cell, Found, Row, SUMS, Spot, Tag, Token, text_of};
 
@@ -26,7 +26,7 @@ pub fn of(sheet: &Sheet, items: &[&Item]) -> Vec<Texts> {
     for (index, item) in items.iter().enumerate() {
         let previous = index.checked_sub(1).map(|index| items[index].row + 1);
         let table = &tables[item.table];
-        let floor = if table.headed {
+        let floor = if table.is_headed() {
             previous.unwrap_or_default().max(table.body)
         } else {
             previous.unwrap_or(item.row.saturating_sub(1))
@@ -44,11 +44,11 @@ pub fn of(sheet: &Sheet, items: &[&Item]) -> Vec<Texts> {
             table,
             item,
             floor.min(item.row),
-            previous.is_none_or(|previous| previous < table.body) && table.headed,
+            previous.is_none_or(|previous| previous < table.body) && table.is_headed(),
         ));
     }
     let texts = items.iter().enumerate().map(|(index, item)| {
-        if tables[item.table].is_form {
+        if tables[item.table].kind == TableKind::Form {
             return of_form(rows, item);
         }
         let column = item
@@ -81,7 +81,7 @@ fn first_row(rows: &[Row], table: &Table, item: &Item, floor: usize, is_first: b
     let widest =
         candidates.clone().fold(item.row, |best, row| if gap_above(row) > gap_above(best) + 0.15 { row } else { best });
     match (has_own_text, is_first) {
-        (true, _) if !table.headed && floor + 1 == item.row => item.row,
+        (true, _) if !table.is_headed() && floor + 1 == item.row => item.row,
         (true, true) if gap_above(item.row.max(1)) > 0.3 => item.row,
         (false, _) if widest == item.row => candidates.take(2).last().unwrap_or(item.row),
         _ => widest,

@@ -1,7 +1,7 @@
 //! Line items printed as a form, one captioned figure under another, as e-invoice viewers do.
 
 use super::heading::{Head, Role};
-use super::table::{ItemRow, Table};
+use super::table::{ItemRow, Table, TableKind};
 use crate::extract::text::{COLUMNS, Row, SUMS, Spot, Tag};
 
 const MOST_ROWS: usize = 7;
@@ -15,10 +15,7 @@ pub fn at(rows: &[Row], start: usize) -> Option<(Table, usize)> {
     let cells = [(Role::Quantity, quantity), (Role::Price, price), (Role::Amount, amount)];
     let heads = cells.map(|(role, spot)| Head::unwritten(spot.token(rows).rect, role));
     let item = ItemRow { row: amount.row, values: cells.iter().map(|(_, spot)| *spot).enumerate().collect(), amount };
-    Some((
-        Table { heads: heads.into(), headed: true, is_form: true, body: start, runs: vec![vec![item]] },
-        amount.row + 1,
-    ))
+    Some((Table { heads: heads.into(), kind: TableKind::Form, body: start, runs: vec![vec![item]] }, amount.row + 1))
 }
 
 /// The number in the row's second cell, if the first is a caption with this tag.

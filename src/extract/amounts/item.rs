@@ -9,7 +9,7 @@ use super::heading::Role;
 use super::label::Class;
 use super::table::{ItemRow, Table};
 use crate::domain::LineItem;
-use crate::extract::text::{Number, Row, Spot, Suffix, Tag};
+use crate::extract::text::{Number, Row, Spot, Suffix, Tag, Token};
 use crate::validate::{AMOUNT_WITH_TAX, PLAIN_PRODUCT, line_method};
 
 /// Rows under an item that may still hold its discount or price base.
@@ -98,6 +98,14 @@ pub fn runs(rows: &[Row], tables: &[Table], figures: &[Figure], decimals: u32) -
     runs
 }
 
+/// In "25+5", each is a percentage of what the one before leaves.
+fn stack_discounts(later: &[Token], line: &mut LineItem) {
+    for further in later.iter().take_while(|token| token.text.starts_with('+')).filter_map(Token::number) {
+        line.discount_percents.extend(line.discount.take().map(|first| first.abs()));
+        line.discount_percents.push(further.value);
+    }
+}
+
 /// Where some amounts carry a `T`, the others are not taxed.
 fn mark_untaxed(rows: &[Row], run: &mut [Item]) {
     let marked = |item: &Item| {
@@ -166,9 +174,17 @@ impl Reader<'_> {
         let quantities = [self.heads(Role::Quantity), self.heads(Role::OrderedQuantity)].concat();
         let is_full = |head: &usize| self.column(*head).count() * 2 >= self.items().count();
         let is_net = |head: &usize| prices.is_empty() && self.table.heads[*head].tags.has_any(&[Tag::Net, Tag::Base]);
+        let is_taxed = |head: &usize| {
+            !quantities.is_empty() || self.table.heads[*head..].iter().any(|head| head.role == Role::Tax)
+        };
         let full: Vec<usize> = amounts.iter().copied().filter(is_full).collect();
-        let amount =
-            full.iter().copied().find(is_net).or(full.first().copied()).or(amounts.last().copied()).unwrap_or_default();
+        let amount = full
+            .iter()
+            .copied()
+            .find(is_net)
+            .or(full.iter().copied().find(is_taxed))
+            .or(amounts.last().copied())
+            .unwrap_or_default();
         let named = Columns { quantity: quantities.first().copied(), price: prices.first().copied(), amount };
 
         // Other columns may stand in only for one that no heading names, or a wrong figure could be read around.
@@ -180,7 +196,7 @@ impl Reader<'_> {
             &or_else(&prices, [unknown.clone(), amounts].concat()),
             &[
                 full.clone(),
-                if self.table.headed { Vec::new() } else { unknown.iter().copied().filter(is_full).collect() },
+                if self.table.is_headed() { Vec::new() } else { unknown.iter().copied().filter(is_full).collect() },
             ]
             .concat(),
         );
@@ -308,6 +324,9 @@ impl Reader<'_> {
                 _ => continue,
             };
             spots.push((field, spot));
+            if self.table.heads[head].role == Role::Discount {
+                stack_discounts(&self.rows[spot.row].cells[spot.cell].tokens[spot.token + 1..], &mut line);
+            }
         }
         // The one separator in a quantity or price need not follow the amounts' style.
         if self.method(&line).is_none() {

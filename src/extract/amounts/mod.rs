@@ -13,7 +13,9 @@ mod item;
 mod label;
 mod leftovers;
 mod lines;
+mod placing;
 mod plan;
+mod row_kind;
 mod table;
 mod taxes;
 
@@ -57,7 +59,7 @@ impl<'a> Sheet<'a> {
         // "Balance brought forward" is an earlier bill's, unless it is the sum of the lines so far.
         let so_far: HashSet<Decimal> = leftovers::running(
             Decimal::ZERO,
-            runs.iter().flatten().filter(|item| tables[item.table].headed).map(|item| item.amount),
+            runs.iter().flatten().filter(|item| tables[item.table].is_headed()).map(|item| item.amount),
         )
         .collect();
         for figure in
@@ -84,7 +86,7 @@ impl<'a> Sheet<'a> {
     }
 
     fn is_headed(&self, run: usize) -> bool {
-        self.table_of(run).headed
+        self.table_of(run).is_headed()
     }
 
     fn is_headed_row(&self, row: usize) -> bool {

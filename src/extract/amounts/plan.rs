@@ -8,7 +8,7 @@ use super::Sheet;
 use super::figure::Figure;
 use super::label::Class;
 use super::lines::Lines;
-use super::table::aligned;
+use super::placing::aligned;
 use super::taxes;
 use crate::extract::text::Tag;
 
@@ -165,9 +165,12 @@ pub fn plans<'a>(sheet: &Sheet, (total, total_cost): (usize, f32), lines: &'a Li
     let mut plans = Vec::new();
     for (rank, tax) in taxes::sums(figures, &near, &all, &lines.items).into_iter().take(MOST_TAXES).enumerate() {
         let cost = cost + 0.01 * rank as f32;
-        let fitting = [target - tax, target]
-            .into_iter()
-            .filter_map(|gap| fit(figures, nearest, gap).or_else(|| fit(figures, &possible, gap)));
+        let fitting = [target - tax, target].into_iter().take(if tax.is_zero() { 1 } else { 2 }).flat_map(|gap| {
+            let mut choices: Vec<_> =
+                [nearest, &possible].into_iter().filter_map(|among| fit(figures, among, gap)).collect();
+            choices.dedup();
+            choices
+        });
         // Where the lines miss the subtotal, the sums from there on may still agree.
         if let Some(printed) = first_sum.filter(|_| subtotal.is_none() && !lines.items.is_empty()) {
             let later = &possible[possible.partition_point(|(index, _)| *index < printed)..];
@@ -175,13 +178,7 @@ pub fn plans<'a>(sheet: &Sheet, (total, total_cost): (usize, f32), lines: &'a Li
             plans.extend(addends.map(|addends| Plan { tax, addends, cost, bound: cost + UNFIT - 0.1, ..blank() }));
         }
         let count = plans.len();
-        plans.extend(fitting.take(if tax.is_zero() { 1 } else { 2 }).map(|addends| Plan {
-            tax,
-            addends,
-            cost,
-            bound: cost,
-            ..blank()
-        }));
+        plans.extend(fitting.map(|addends| Plan { tax, addends, cost, bound: cost, ..blank() }));
         // The validator knows more ways to add up than these, and must also see a page that does not.
         let miss = target - natural.iter().map(|(_, value)| value).sum::<Decimal>();
         let is_near = [miss - tax, miss].into_iter().any(|miss| miss.abs() <= Decimal::ONE);

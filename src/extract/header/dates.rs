@@ -96,9 +96,7 @@ fn date_beside(captioned: &Captioned) -> Option<(Found<PrintedDate>, f32)> {
         let token = &value.tokens[index];
         let other_caption = value.cell.captions(HEADER).any(|caption| {
             let rect = value.cell.rect_of(caption.tokens.clone());
-            rect.left >= value.tokens[0].rect.left
-                && rect.right <= token.rect.left
-                && !caption.tags.has_any(&[Tag::Date, Tag::DayFirstCountry])
+            rect.left >= value.tokens[0].rect.left && rect.right <= token.rect.left && !caption.tags.has(Tag::Date)
         });
         let found = Found::new(
             date_of(token).filter(|_| !other_caption)?,
@@ -228,8 +226,9 @@ fn uncaptioned_worth(rows: &[Row], spot: Spot, number_row: Option<usize>) -> Opt
 }
 
 fn due_date(rows: &[Row]) -> Option<Found<PrintedDate>> {
-    let candidates = beside::captions(rows, Tag::DueDate.into()).take(100).filter_map(|captioned| {
+    let candidates = beside::captions(rows, Tags::of(&[Tag::DueDate, Tag::Terms])).take(100).filter_map(|captioned| {
         let (found, closeness) = date_beside(&captioned)?;
+        let closeness = closeness - if captioned.has(Tag::DueDate) { 0.0 } else { 0.4 };
         let cell = captioned.own_cell();
         let for_discount = cell
             .captions(Tags::of(&[Tag::Aside, Tag::Discount]))

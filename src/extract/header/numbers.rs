@@ -84,7 +84,8 @@ pub fn invoice_numbers(rows: &[Row]) -> Vec<Candidate> {
             () if captioned.has(Tag::InvoiceNumber) => 10.0,
             () if captioned.has(Tag::DocumentNumber) => 7.5,
             () if captioned.has(Tag::BareNumber)
-                && (follows_title || captioned.words_before() == 0 && is_by_title(&captioned)) =>
+                && (follows_title
+                    || captioned.words_before() == 0 && (is_by_title(&captioned) || is_by_date(&captioned))) =>
             {
                 8.0
             }
@@ -165,6 +166,14 @@ fn is_by_title(captioned: &Captioned) -> bool {
             && cell.rect != own
             && cell.opening(HEADER).is_some_and(|caption| caption.tags.meets(TITLES.and(Tag::IssueDate.into())))
     })
+}
+
+fn is_by_date(captioned: &Captioned) -> bool {
+    let next = captioned.rows[captioned.row].cells.get(captioned.cell + 1);
+    captioned.own_cell().words() == 1
+        && next
+            .and_then(|cell| cell.opening(HEADER))
+            .is_some_and(|caption| caption.tags.has_any(&[Tag::Date, Tag::IssueDate]))
 }
 
 fn is_identifier(token: &Token, even_a_date: bool) -> bool {

@@ -28,6 +28,7 @@ pub fn at(cell: &Cell, from: usize, page: u32) -> Option<Name> {
     let salutation = cell
         .captions(Tags::of(&[Tag::Salutation, Tag::SignedFor]))
         .find(|caption| caption.tokens.start == from && caption.tokens.end < cell.tokens.len());
+    let salutation = salutation.filter(|caption| !cell.tokens[caption.tokens.end].text.starts_with(char::is_lowercase));
     let from = salutation.map_or(from, |caption| caption.tokens.end);
     let from = from
         + cell.tokens[from..]

@@ -47,7 +47,11 @@ pub fn read(rows: &[Row], blocks: &[Block]) -> (Option<Found<String>>, Option<Fo
         });
     }
     for row in rows {
-        for token in row.tokens().filter(|token| is_vat_number(&token.text) || is_gstin(&token.text)) {
+        for token in row.tokens().filter(|token| {
+            is_vat_number(&token.text)
+                || is_gstin(&token.text)
+                || token.text.starts_with("CHE-") && token.text.len() == 15
+        }) {
             let found = Found::new(token.text.clone(), row.page, std::slice::from_ref(token));
             candidates.push(Candidate { found, owner: owner_at(row.page, token.rect), rank: 2 });
         }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use unicode_normalization::char::decompose_compatible;
 
 /// The first two apply to every document; the others only to a document that shows signs of the language.
-const FILES: [&str; 8] = [
+const FILES: [&str; 11] = [
     include_str!("../captions/any.toml"),
     include_str!("../captions/en.toml"),
     include_str!("../captions/de.toml"),
@@ -18,6 +18,9 @@ const FILES: [&str; 8] = [
     include_str!("../captions/es.toml"),
     include_str!("../captions/it.toml"),
     include_str!("../captions/pt.toml"),
+    include_str!("../captions/pl.toml"),
+    include_str!("../captions/cs.toml"),
+    include_str!("../captions/sv.toml"),
 ];
 pub const LANGUAGES: usize = FILES.len();
 pub const ENGLISH: usize = 1;

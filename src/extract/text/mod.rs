@@ -126,6 +126,10 @@ impl Cell {
         self.tokens.iter().filter(|token| token.is_word()).count()
     }
 
+    pub fn has_amount(&self) -> bool {
+        self.tokens.iter().any(Token::is_money)
+    }
+
     /// How many letters stand in these tokens.
     pub fn letters(&self, tokens: Range<usize>) -> usize {
         self.offsets[tokens.end] - self.offsets[tokens.start]

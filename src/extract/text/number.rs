@@ -104,6 +104,9 @@ pub fn is_minus(text: &str) -> bool {
 
 impl Number {
     pub fn parse(text: &str) -> Option<Self> {
+        if let Some(hours) = Self::parse_duration(text) {
+            return Some(hours);
+        }
         let first = text.find(|symbol: char| symbol.is_ascii_digit())?;
         let first = if matches!(&text[..first], "." | "$." | "-.") { first - 1 } else { first };
         let run = text[first..].find(|symbol: char| !symbol.is_ascii_digit() && !".,'’= ".contains(symbol));
@@ -143,6 +146,18 @@ impl Number {
             number.negate();
         }
         Some(number)
+    }
+
+    /// `2:30` as hours.
+    fn parse_duration(text: &str) -> Option<Self> {
+        let (hours, minutes) = text
+            .trim_end_matches('h')
+            .split_once(':')
+            .filter(|(hours, minutes)| hours.len() <= 3 && minutes.len() == 2)?;
+        let minutes: u8 = minutes.parse().ok().filter(|minutes| *minutes < 60)?;
+        let whole = Self::from_digits(hours).filter(|_| hours.bytes().all(|byte| byte.is_ascii_digit()))?;
+        let value = whole.value + (Decimal::from(minutes) / Decimal::from(60)).round_dp(4).normalize();
+        Some(Self { value, suffix: Suffix::Unit, ..whole })
     }
 
     fn read_suffix(&mut self, rest: &str) -> Option<()> {

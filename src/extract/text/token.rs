@@ -35,6 +35,10 @@ impl Token {
         }
     }
 
+    pub fn is_money(&self) -> bool {
+        self.number().is_some_and(Number::is_money)
+    }
+
     pub fn date(&self) -> Option<PrintedDate> {
         match self.kind {
             Kind::Date(date) => Some(date),
