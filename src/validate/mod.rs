@@ -10,7 +10,7 @@ mod tax;
 
 pub use fields::iban_checksum_holds;
 pub(crate) use line::{AMOUNT_WITH_TAX, PLAIN_PRODUCT, line_method, undiscounted};
-pub(crate) use money::{percent_of, rounds_to, show};
+pub(crate) use money::{percent_of, rounds_to, show, subset_sums};
 
 use crate::domain::{Check, Draft, Evidence, Extractor, Finding, Invoice, Reading, Severity, Verdict};
 

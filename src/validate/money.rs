@@ -28,6 +28,17 @@ pub(crate) fn percent_of(base: Decimal, rate: Decimal) -> Decimal {
     base.saturating_mul(rate) / Decimal::ONE_HUNDRED
 }
 
+/// The sum of each choice among `values`: bit `n` of an index says whether value `n` is in it.
+pub(crate) fn subset_sums(values: impl IntoIterator<Item = Decimal>) -> Vec<Decimal> {
+    let mut sums = vec![Decimal::ZERO];
+    for value in values {
+        let half = sums.len();
+        sums.extend_from_within(..);
+        sums[half..].iter_mut().for_each(|sum| *sum += value);
+    }
+    sums
+}
+
 /// The tax within a sum that includes it.
 pub(super) fn included_in(gross: Decimal, rate: Decimal) -> Decimal {
     gross * rate.abs() / (Decimal::ONE_HUNDRED + rate.abs())

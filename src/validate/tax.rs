@@ -6,7 +6,7 @@ use rust_decimal::{Decimal, dec};
 
 use super::Report;
 use super::chain::{Taxed, tax_sum};
-use super::money::{cash_rounds_to, decimals, half_unit, included_in, percent_of, round, rounds_to, show};
+use super::money::{cash_rounds_to, decimals, half_unit, included_in, percent_of, round, rounds_to, show, subset_sums};
 use crate::domain::{Extractor, Finding, FindingCode, Invoice, LineItem, Tax};
 
 /// Standard rates of VAT and GST, to recognise an included tax whose rate is not printed.
@@ -204,15 +204,19 @@ impl Checker<'_> {
     }
 
     fn fits_some_lines(&self, tax: &Tax, rate: Decimal) -> bool {
-        let amounts: Vec<Decimal> = self.invoice.lines.iter().filter_map(|line| line.amount).collect();
-        if amounts.is_empty() || amounts.len() > MOST_LINES_TO_COMBINE {
-            return self.net().is_some_and(|net| tax.amount.abs() < percent_of(net, rate).abs());
+        match &self.sums_of_some_lines()[..] {
+            [] => self.net().is_some_and(|net| tax.amount.abs() < percent_of(net, rate).abs()),
+            sums => sums.iter().any(|sum| rounds_to(percent_of(*sum, rate), tax.amount, self.decimals)),
         }
-        let mut sums = vec![Decimal::ZERO];
-        for amount in amounts {
-            sums.extend(sums.clone().into_iter().map(|sum| sum + amount));
+    }
+
+    /// What each choice of lines comes to; nothing if there are too many.
+    fn sums_of_some_lines(&self) -> Vec<Decimal> {
+        let lines = &self.invoice.lines;
+        if lines.is_empty() || lines.len() > MOST_LINES_TO_COMBINE {
+            return Vec::new();
         }
-        sums.into_iter().any(|sum| rounds_to(percent_of(sum, rate), tax.amount, self.decimals))
+        subset_sums(lines.iter().filter_map(|line| line.amount))
     }
 
     /// The total does not depend on an included tax, so something else has to bear that out.
@@ -251,6 +255,7 @@ impl Checker<'_> {
         if [net, net * Decimal::TWO, gross].into_iter().any(|whole| rounds_to(whole, sum, self.decimals))
             || rounds_to(net, once, self.decimals)
             || bases.iter().all(is_known)
+            || self.sums_of_some_lines().contains(&(net - sum))
         {
             report.held("tax_base", "sum of bases");
         } else {

@@ -225,16 +225,20 @@ fn settle(built: &mut Built, sheet: &Sheet, plan: &Plan) {
 }
 
 fn add_settlements(built: &mut Built, sheet: &Sheet, settlements: &[(usize, Decimal)]) {
-    let has_previous = settlements.iter().any(|(index, _)| sheet.figures[*index].class() == Class::Previous);
+    let previous =
+        settlements.iter().map(|(index, _)| *index).find(|index| sheet.figures[*index].class() == Class::Previous);
     for &(index, value) in settlements {
         let invoice = &mut built.invoice;
         let (field, sum, value) = match sheet.figures[index].class() {
             Class::Rounding => ("rounding", &mut invoice.rounding, value),
             Class::Withholding => ("withholding", &mut invoice.withholding, -value),
-            // Where an earlier balance is printed, the payments are on that.
-            _ if has_previous => ("previous_balance", &mut invoice.previous_balance, value),
+            // Payments listed after an earlier balance are on that.
+            _ if previous.is_some_and(|previous| previous <= index) => {
+                ("previous_balance", &mut invoice.previous_balance, value)
+            }
             _ => ("prepaid", &mut invoice.prepaid, -value),
         };
+        built.cost += if matches!(sheet.figures[index].class(), Class::Discount | Class::Charge) { 1.5 } else { 0.0 };
         let is_first = sum.is_none();
         *sum = Some(sum.unwrap_or_default() + value);
         built.take(sheet, field, index);

@@ -49,7 +49,7 @@ pub fn of(sheet: &Sheet, items: &[&Item]) -> Vec<Texts> {
     }
     let texts = items.iter().enumerate().map(|(index, item)| {
         if tables[item.table].kind == TableKind::Form {
-            return of_form(rows, item);
+            return of_form(rows, item, tables[item.table].body);
         }
         let column = item
             .spots
@@ -172,8 +172,10 @@ fn spills_over(cell: &Cell, heads: &[Head]) -> bool {
 }
 
 /// In a form, the description has a caption of its own near the figures.
-fn of_form(rows: &[Row], item: &Item) -> Texts {
-    let near = [item.row..rows.len().min(item.row + 2 * MOST_ROWS), item.row.saturating_sub(MOST_ROWS)..item.row];
+fn of_form(rows: &[Row], item: &Item, first_row: usize) -> Texts {
+    let beside = first_row..item.row;
+    let near =
+        [beside, item.row..rows.len().min(item.row + 2 * MOST_ROWS), item.row.saturating_sub(MOST_ROWS)..item.row];
     let captions = near.into_iter().flat_map(|span| beside::captions(&rows[span], Tag::Description.into()));
     let value = captions
         .filter(|captioned| captioned.own_cell().share(Tag::Description.into()) > 0.9)

@@ -148,6 +148,24 @@ fn complete_from(body: &Row, heads: &mut Vec<Head>) {
             amount.role = Role::Amount;
         }
     }
+    let last = heads.len() - 1;
+    let ends_in_money =
+        body.cells.last().is_some_and(|cell| cell.has_amount() && cell.rect.overlap_x(heads[last].rect) > 0.0);
+    if heads[last].role == Role::Unknown && ends_in_money && !has(heads, Role::Quantity) {
+        heads[last].role = Role::Amount;
+    }
+    if let Some(per) = heads.iter().position(|head| head.role == Role::Per).filter(|_| !has(heads, Role::Price)) {
+        heads[per].role = Role::Price;
+    }
+    // Between a net and a gross amount, "Amount" after "Tax %" is the tax.
+    for index in 2..last {
+        let follows_rate =
+            heads[index - 1].role == Role::Tax && heads[index - 1].tags.has_any(&[Tag::Percent, Tag::Rate]);
+        let is_bare = heads[index].role == Role::Amount && !heads[index].tags.has_any(&[Tag::Net, Tag::Gross]);
+        if follows_rate && is_bare && has(&heads[..index], Role::Amount) && has(&heads[index + 1..], Role::Amount) {
+            heads[index].role = Role::Tax;
+        }
+    }
     if first.rect.right < heads[0].rect.left && first.tokens[0].number().is_some() && heads[0].role == Role::Description
     {
         heads.insert(0, Head::unwritten(first.rect, Role::Unknown));
@@ -254,14 +272,10 @@ fn stack(levels: Vec<Vec<Head>>) -> Vec<Head> {
         let is_covered: Vec<bool> =
             heads.iter().map(|head| level.iter().any(|upper| upper.rect.overlap_x(head.rect) > 0.0)).collect();
         for upper in level {
-            let reach = if upper.role == Role::Tax { 2.0 * upper.rect.height() } else { 0.0 };
-            let is_under = |index: &usize| {
-                let head = &heads[*index];
-                let part_of_tax =
-                    matches!(head.role, Role::Amount | Role::Price | Role::Tax) && !head.tags.has(Tag::Net);
-                head.rect.overlap_x(upper.rect) > if part_of_tax && !is_covered[*index] { -reach } else { 0.0 }
-            };
-            let under: Vec<usize> = (0..lower).filter(is_under).collect();
+            let overlaps = |index: &usize| heads[*index].rect.overlap_x(upper.rect) > 0.0;
+            let spanned = rate_and_amount_under(&upper, &heads[..lower])
+                .filter(|pair| pair.clone().all(|index| overlaps(&index) || !is_covered[index]));
+            let under: Vec<usize> = spanned.map_or_else(|| (0..lower).filter(overlaps).collect(), Iterator::collect);
             for &index in &under {
                 let head = &mut heads[index];
                 head.tags = head.tags | upper.tags;
@@ -278,6 +292,16 @@ fn stack(levels: Vec<Vec<Head>>) -> Vec<Head> {
     }
     heads.sort_by(|a, b| a.rect.center_x().total_cmp(&b.rect.center_x()));
     heads
+}
+
+/// The two columns, of a rate and an amount, over which the name of a tax is centred.
+fn rate_and_amount_under(upper: &Head, lower: &[Head]) -> Option<Range<usize>> {
+    let is_pair = |pair: &[Head]| {
+        pair[0].tags.has_any(&[Tag::Percent, Tag::Rate]) && pair[1].role == Role::Amount && !pair[1].tags.has(Tag::Net)
+    };
+    let spans = |pair: &[Head]| pair[0].rect.union(pair[1].rect).overlap_x(upper.rect) > 0.0;
+    let first = lower.windows(2).position(|pair| upper.role == Role::Tax && is_pair(pair) && spans(pair))?;
+    Some(first..first + 2)
 }
 
 fn role(tags: Tags) -> Role {

@@ -1,5 +1,6 @@
 //! Turns a table's rows into line items. Headings propose each column's part, and quantity × price chooses among them.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use rust_decimal::{Decimal, dec};
@@ -51,6 +52,7 @@ struct Reader<'a> {
     /// For each head, whether its numbers are percentages.
     in_percent: Vec<bool>,
     invoice_rate: Option<Decimal>,
+    printed_sums: &'a HashSet<Decimal>,
 }
 
 pub fn runs(rows: &[Row], tables: &[Table], figures: &[Figure], decimals: u32) -> Vec<Vec<Item>> {
@@ -72,15 +74,20 @@ pub fn runs(rows: &[Row], tables: &[Table], figures: &[Figure], decimals: u32) -
     stops.sort_unstable();
     let taxes: Vec<&Figure> = figures.iter().filter(|figure| figure.class() == Class::Tax).collect();
 
+    let invoice_rate = match taxes.iter().rev().filter(|tax| tax.rate.is_some()).take(2).collect::<Vec<_>>()[..] {
+        [half, other] if half.value == other.value && half.label.text != other.label.text => {
+            half.rate.zip(other.rate).map(|(a, b)| a + b)
+        }
+        [last, ..] => last.rate,
+        [] => None,
+    };
+    let printed_sums =
+        figures.iter().filter(|figure| figure.class().is_sum() && !figure.loose).map(|figure| figure.value).collect();
+
     let mut runs = Vec::new();
     for (index, table) in tables.iter().enumerate() {
-        let mut reader = Reader {
-            rows,
-            table,
-            decimals,
-            in_percent: Vec::new(),
-            invoice_rate: taxes.iter().rev().find_map(|tax| tax.rate),
-        };
+        let mut reader =
+            Reader { rows, table, decimals, in_percent: Vec::new(), invoice_rate, printed_sums: &printed_sums };
         reader.in_percent = (0..table.heads.len()).map(|head| reader.is_in_percent(head, &taxes)).collect();
         let columns = reader.choose_columns();
         for run in &table.runs {
@@ -183,6 +190,8 @@ impl Reader<'_> {
             .copied()
             .find(is_net)
             .or(full.iter().copied().find(is_taxed))
+            .filter(|head| self.sums_to_printed(*head) || !full.iter().any(|other| self.sums_to_printed(*other)))
+            .or(full.iter().copied().rfind(|head| self.sums_to_printed(*head)))
             .or(amounts.last().copied())
             .unwrap_or_default();
         let named = Columns { quantity: quantities.first().copied(), price: prices.first().copied(), amount };
@@ -230,6 +239,10 @@ impl Reader<'_> {
             }
             _ => named,
         }
+    }
+
+    fn sums_to_printed(&self, head: usize) -> bool {
+        self.printed_sums.contains(&self.column(head).map(|number| number.value).sum())
     }
 
     /// Whether a column just counts the rows.

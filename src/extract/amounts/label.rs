@@ -107,6 +107,7 @@ impl Label {
         let class = match head.role {
             Role::Tax => Class::Tax,
             Role::Credit => Class::Paid,
+            Role::Amount if head.tags.has(Tag::Included) => Class::GrandTotal,
             Role::Amount if !head.tags.meets(SUMS.without(Tag::Charge.into())) => Class::Total,
             Role::Amount | Role::Discount | Role::Charge | Role::Balance | Role::Unknown => {
                 classify(&[head.tags], head.tags)
@@ -167,7 +168,10 @@ fn classify(captions: &[Tags], all: Tags) -> Class {
         Some(Class::Due) => Class::Due,
         Some(Class::Discount) if all.has(Tag::Paid) => Class::Paid,
         Some(Class::Discount) if all.has(Tag::Rounding) => Class::Rounding,
-        Some(Class::Paid) if all.has(Tag::Charge) => Class::Charge,
+        Some(Class::Paid | Class::Charge) if all.has(Tag::Charge) && all.has(Tag::Paid) => {
+            let last = captions.iter().rfind(|tags| tags.has_any(&[Tag::Paid, Tag::Charge]));
+            if last.is_some_and(|last| last.has(Tag::Paid)) { Class::Paid } else { Class::Charge }
+        }
         Some(class @ (Class::Paid | Class::Discount | Class::Charge))
             if !before.has_any(&[Tag::Subtotal, Tag::Included, Tag::Gross]) =>
         {

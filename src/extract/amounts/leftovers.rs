@@ -16,6 +16,7 @@ use crate::extract::text::Tag;
 use crate::validate::{show, undiscounted};
 
 const DOUBT: f32 = 4.0;
+const MOST_DOUBTS: usize = 60;
 const MOST_FINDINGS: usize = 5;
 const LONGEST_GROUP: usize = 60;
 
@@ -122,7 +123,9 @@ pub fn audit(sheet: &Sheet, plan: &Plan, built: &Built) -> (f32, Vec<Finding>) {
     let mut doubts = auditor.left_out_runs();
     let left_out =
         (0..sheet.figures.len()).filter(|index| !built.used.contains(index) && sheet.is_free(*index, plan.lines));
-    doubts.extend(left_out.filter_map(|index| auditor.doubt(index)).take(MOST_FINDINGS));
+    doubts.extend(left_out.filter_map(|index| auditor.doubt(index)).take(MOST_DOUBTS));
+    doubts.sort_by(|a, b| b.0.total_cmp(&a.0));
+    doubts.truncate(MOST_FINDINGS);
     // Many small doubts, as from pages of usage details, must not outweigh a contradiction in the sums themselves.
     let (small, large): (Vec<f32>, Vec<f32>) = doubts.iter().map(|(cost, _)| *cost).partition(|cost| *cost <= DOUBT);
     let small = small.iter().enumerate().map(|(index, cost)| if index == 0 { *cost } else { 0.5 }).sum::<f32>();
@@ -156,13 +159,23 @@ impl Auditor<'_> {
                 return None;
             }
             Class::Aside => return None,
+            // An earlier bill and its payment do not concern this one, once the amount due is accounted for.
+            Class::Previous | Class::Paid
+                if index < plan.total
+                    && self.built.invoice.amount_due.is_some()
+                    && sheet.figures[..=index].iter().any(|other| other.class() == Class::Previous) =>
+            {
+                return None;
+            }
             _ if figure.in_column && !in_chain && class == Class::GrandTotal => DOUBT,
             Class::GrandTotal | Class::Due if label.is_pure() && label.opens && (!among_lines || in_column) => {
                 1.5 * CONTRADICTION
             }
             Class::Total if label.is_pure() && is_larger && label.opens => 1.5 * CONTRADICTION,
             Class::Total | Class::Subtotal | Class::Net | Class::Tax | Class::Discount | Class::Charge
-                if in_chain && label.is_pure() && (in_column || class == Class::Tax) =>
+                if (plan.window.contains(&index) || in_chain && !figure.in_column)
+                    && label.is_pure()
+                    && (in_column || class == Class::Tax) =>
             {
                 1.1 * CONTRADICTION
             }
@@ -213,10 +226,15 @@ impl Auditor<'_> {
         let invoice = &self.built.invoice;
         match figure.class() {
             Class::Due => {
-                [invoice.total, invoice.amount_due, invoice.previous_balance]
-                    .into_iter()
-                    .flatten()
-                    .any(|known| known.abs() == value)
+                [
+                    invoice.total,
+                    invoice.amount_due,
+                    invoice.previous_balance,
+                    invoice.prepaid.filter(|_| invoice.previous_balance.is_some()).map(|paid| self.total - paid),
+                ]
+                .into_iter()
+                .flatten()
+                .any(|known| known.abs() == value)
                     || value.is_zero()
                         && invoice.amount_due.is_some()
                         && figure.spot < self.sheet.figures[self.plan.total].spot

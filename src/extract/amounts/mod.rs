@@ -103,6 +103,17 @@ impl<'a> Sheet<'a> {
             && self.figures.iter().any(|figure| figure.class() == Class::Aside && figure.value.abs() == value)
     }
 
+    /// Whether a figure stands right under a subtotal's last addend, with no amount under itself.
+    fn closes_sums(&self, figure: &Figure) -> bool {
+        let index = self.figures.partition_point(|other| other.spot < figure.spot);
+        let is_next = |upper: &Figure, lower: &Figure| lower.spot.row <= upper.spot.row + 2;
+        let above = &self.figures[index.saturating_sub(6)..index];
+        above.last().is_some_and(|last| {
+            is_next(last, figure) && matches!(last.class(), Class::Tax | Class::Charge | Class::Discount)
+        }) && above.iter().any(|other| other.class() == Class::Subtotal)
+            && self.figures.get(index + 1).is_none_or(|next| !is_next(figure, next))
+    }
+
     fn same_heading(&self, a: usize, b: usize) -> bool {
         let roles = |run: usize| self.table_of(run).heads.iter().map(|head| head.role);
         self.is_headed(a) == self.is_headed(b) && roles(a).eq(roles(b))

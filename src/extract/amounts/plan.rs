@@ -11,6 +11,7 @@ use super::lines::Lines;
 use super::placing::aligned;
 use super::taxes;
 use crate::extract::text::Tag;
+use crate::validate::subset_sums;
 
 /// What a contradiction costs a reading. All other costs are set against this.
 pub const CONTRADICTION: f32 = 10.0;
@@ -61,6 +62,7 @@ pub fn totals(sheet: &Sheet) -> Vec<(usize, f32)> {
             Class::Net | Class::Subtotal => 3.0,
             Class::Charge if figure.label.says_total() => 3.0,
             Class::Paid if figure.label.says_total() || figure.label.words > 1 && figure.label.is_pure() => 3.5,
+            Class::Unknown if figure.label.words == 0 && sheet.closes_sums(figure) => 0.5,
             _ => return None,
         };
         let later = sheet.figures[sheet.figures.partition_point(|other| other.spot <= figure.spot)..].iter().take(8);
@@ -214,12 +216,7 @@ pub fn fit(figures: &[Figure], possible: &[(usize, Decimal)], gap: Decimal) -> O
         matches!(figures[index].class(), Class::Unknown | Class::Rounding) && value.is_sign_positive()
     };
     let flips = [None].into_iter().chain((0..possible.len()).filter(|at| is_unsigned(possible[*at])).map(Some));
-    let mut sums = vec![Decimal::ZERO];
-    for (_, value) in possible {
-        sums.extend_from_within(..);
-        let half = sums.len() / 2;
-        sums[half..].iter_mut().for_each(|sum| *sum += value);
-    }
+    let sums = subset_sums(possible.iter().map(|(_, value)| *value));
     flips.into_iter().find_map(|flip| {
         let wanted = flip.map_or(gap, |at| gap + possible[at].1 * Decimal::TWO);
         let choices =

@@ -94,7 +94,7 @@ impl<'a> Shape<'a> {
 }
 
 /// Whether two of the row's numbers multiply to a later amount.
-fn has_product(row: &Row) -> bool {
+pub fn has_product(row: &Row) -> bool {
     let numbers = row
         .tokens()
         .filter_map(|token| token.number())

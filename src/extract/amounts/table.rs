@@ -124,11 +124,15 @@ impl Scanner<'_> {
             .zip(placed)
             .filter(|(table, _)| shape.is_priced || !self.after_sum || self.starts_like_its_items(*table, row));
         let Some((table, item)) = in_table.or_else(|| self.listed_item(row, figures, shape.multiplies)) else { return };
-        if !shape.is_priced && !shape.has_words() && self.sums_up_run(table, &item) {
+        let follows_several = self.tables[table].runs.last().is_some_and(|run| run.len() > 1);
+        let is_set_off = self.tables[table].is_headed() && follows_several && !self.starts_like_its_items(table, row);
+        let could_be_sum = !shape.is_priced && (!shape.has_words() || is_set_off);
+        if could_be_sum && self.sums_up_run(table, &item) {
             figures
                 .iter_mut()
                 .filter(|figure| figure.spot == item.amount)
                 .for_each(|figure| figure.label.class = Class::Subtotal);
+            self.subtotal_row = Some(row);
             (self.open, self.after_sum) = (None, true);
             return;
         }

@@ -7,9 +7,9 @@ use crate::extract::record;
 use crate::extract::text::{Found, Row, Sign, Tag, Token, fold};
 
 /// Currency codes that are also words or abbreviations, and count only on an amount.
-const ALSO_WORDS: [&str; 22] = [
-    "ALL", "AMD", "ANG", "BAM", "BOB", "BSD", "COP", "CRC", "CUP", "CVE", "DOP", "GEL", "KGS", "MAD", "MOP", "PEN",
-    "PHP", "RON", "SOS", "SVC", "TOP", "TRY",
+const ALSO_WORDS: [&str; 23] = [
+    "BHD", "ALL", "AMD", "ANG", "BAM", "BOB", "BSD", "COP", "CRC", "CUP", "CVE", "DOP", "GEL", "KGS", "MAD", "MOP",
+    "PEN", "PHP", "RON", "SOS", "SVC", "TOP", "TRY",
 ];
 const DOLLARS: [(&str, &str); 7] = [
     ("us", "USD"),
@@ -131,7 +131,8 @@ fn votes(rows: &[Row]) -> Vec<Vote> {
                         .split(['(', '/', ')'])
                         .find_map(|part| Sign::parse(part.trim_end_matches([':', ',', '.'])));
                     within.filter(|_| {
-                        !ALSO_WORDS.contains(&code) && !["Fr", "RM", "RS", "Rp", "Kr", "lei"].contains(&code)
+                        is_total && token.text.starts_with('(')
+                            || !ALSO_WORDS.contains(&code) && !["Fr", "RM", "RS", "Rp", "Kr", "lei"].contains(&code)
                     })
                 };
                 let in_words = || {

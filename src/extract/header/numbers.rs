@@ -90,6 +90,13 @@ pub fn invoice_numbers(rows: &[Row]) -> Vec<Candidate> {
                 8.0
             }
             () if captioned.has(Tag::BareNumber) && captioned.caption.starts_cell() => 4.5,
+            () if captioned.has(Tag::OurReference)
+                && captioned.caption.starts_cell()
+                && is_by_title(&captioned)
+                && captioned.row < 4 =>
+            {
+                4.0
+            }
             () if captioned.has(Tag::OurReference) && captioned.caption.starts_cell() => 2.5,
             () if captioned.caption.tags.meets(Tags::of(&[
                 Tag::InvoiceTitle,

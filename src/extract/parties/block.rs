@@ -61,10 +61,11 @@ pub fn captioned(rows: &[Row], table_row: Option<usize>) -> Vec<Block<'_>> {
         let cell = captioned.own_cell();
         let ends_in_colon = cell.tokens[captioned.caption.tokens.end - 1].text.ends_with(':')
             || cell.tokens.get(captioned.caption.tokens.end).is_some_and(|next| next.text.starts_with(':'));
-        let is_long = captioned.caption.tokens.len() > 1
+        let is_long = (captioned.caption.tokens.len() > 1 || cell.tokens[0].text.contains('/'))
             && captioned.caption.starts_cell()
             && captioned.rest().first().is_some_and(|next| next.text.starts_with(char::is_uppercase));
-        captioned.words_before() == 0
+        (ends_in_colon || !cell.tokens[..captioned.caption.tokens.start].iter().any(Token::has_digit))
+            && captioned.words_before() == 0
             && (ends_in_colon
                 || is_long
                 || captioned.caption.starts_cell() && (captioned.rest().is_empty() || cell.share(HEADER) > 0.9))

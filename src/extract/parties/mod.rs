@@ -11,7 +11,7 @@ use name::Name;
 
 use super::beside::{self, HEADER};
 use super::record;
-use super::text::{Cell, Row, Tag, Tags, fold};
+use super::text::{Cell, FIELDS, Row, Tag, Tags, fold};
 use crate::domain::{Draft, Rect};
 
 /// A name with less than this for it is more likely a slogan or a heading.
@@ -104,7 +104,25 @@ fn mentions<'a>(rows: &'a [Row], table_row: Option<usize>, blocks: &[Block]) -> 
                     && cell.tokens[0].text.ends_with(',')
                     && cell.words() <= 3
                     && cell.share(Tags::span(Tag::UnitedStates, Tag::DayFirstCountry)) > 0.0;
-            if is_value || is_claimed || is_caption || is_town || !in_head && has_amount && !name.has_legal_form {
+            let is_its_like = |other: &&Cell| {
+                other.share(FIELDS) > 0.9
+                    && (other.size() - cell.size()).abs() < 0.2
+                    && other.rect.overlap_x(cell.rect) > -10.0 * cell.rect.height()
+            };
+            let is_heading = !name.has_legal_form
+                && row.cells.len() > 3
+                && row.cells.iter().any(|other| is_its_like(&other))
+                && row
+                    .cells
+                    .iter()
+                    .all(|other| other.words() > 0 && (other.rect.left < cell.rect.left || other.words() < 4));
+            if is_heading
+                || is_value
+                || is_claimed
+                || is_caption
+                || is_town
+                || !in_head && has_amount && !name.has_legal_form
+            {
                 continue;
             }
             let lines: Vec<&Cell> =

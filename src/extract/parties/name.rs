@@ -28,7 +28,9 @@ pub fn at(cell: &Cell, from: usize, page: u32) -> Option<Name> {
     let salutation = cell
         .captions(Tags::of(&[Tag::Salutation, Tag::SignedFor]))
         .find(|caption| caption.tokens.start == from && caption.tokens.end < cell.tokens.len());
-    let salutation = salutation.filter(|caption| !cell.tokens[caption.tokens.end].text.starts_with(char::is_lowercase));
+    let salutation = salutation.filter(|caption| {
+        !["et", "und", "and", "&", "y", "e", "en"].contains(&cell.tokens[caption.tokens.end].text.as_str())
+    });
     let from = salutation.map_or(from, |caption| caption.tokens.end);
     let from = from
         + cell.tokens[from..]
@@ -91,7 +93,12 @@ pub fn at(cell: &Cell, from: usize, page: u32) -> Option<Name> {
     let small_words =
         own.iter().filter(|token| token.text.starts_with(char::is_lowercase) && token.text.len() > 3).count();
     let digits = own.iter().filter(|token| token.has_digit() && !token.text.contains(char::is_alphabetic)).count();
-    let is_sentence = small_words > 2
+    let names_a_number = form_end.is_none()
+        && cell.captions(HEADER).any(|caption| {
+            caption.tokens.end == from + end && caption.tags.has_any(&[Tag::OtherNumber, Tag::BareNumber])
+        });
+    let is_sentence = names_a_number
+        || small_words > 2
         || cell.tokens.get(from + end).is_some_and(|next| next.text.starts_with(':'))
         || own.last().is_some_and(|last| last.text.ends_with([':', '!', '?']));
     let is_contact = own.iter().any(|token| {
@@ -143,7 +150,7 @@ pub fn is_address(cell: &Cell) -> bool {
     let has_number = cell.tokens.iter().any(|token| {
         token.has_digit() && token.date().is_none() && token.number().is_none_or(|number| !number.is_money())
     });
-    let is_field = cell.text().contains(':') && !cell.mentions(Tag::Street);
+    let is_field = cell.text().ends_with(':') || cell.text().contains(':') && !cell.mentions(Tag::Street);
     !is_field
         && cell.words() <= 12
         && (has_number && cell.words() > 0 && !cell.text().contains('@')
