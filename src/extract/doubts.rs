@@ -37,10 +37,11 @@ pub fn hidden_text(pages: &[PageLayout]) -> Option<Finding> {
 fn what_it_holds(text: &str) -> Option<&'static str> {
     let cell = loose_cell(text);
     let has_number = cell.tokens.iter().any(|token| token.number().is_some());
-    let is_amount = cell
-        .tokens
-        .iter()
-        .any(|token| token.number().is_some_and(|number| number.is_money() && !number.value.is_zero()));
+    let is_amount = !cell.mentions(Tag::Aside)
+        && cell
+            .tokens
+            .iter()
+            .any(|token| token.number().is_some_and(|number| number.is_money() && !number.value.is_zero()));
     let names = |tags: &[Tag]| tags.iter().any(|tag| cell.mentions(*tag));
     let digits = text.chars().filter(char::is_ascii_digit).count();
     if is_amount || has_number && names(&[Tag::Total, Tag::GrandTotal, Tag::Due]) {

@@ -252,7 +252,8 @@ impl Checker<'_> {
                     [*base, base + tax.amount].into_iter().any(|base| rounds_to(*known, base, self.decimals))
                 })
         };
-        if [net, net * Decimal::TWO, gross].into_iter().any(|whole| rounds_to(whole, sum, self.decimals))
+        if [net, gross].into_iter().any(|whole| rounds_to(whole, sum, self.decimals))
+            || bases.len() > 1 && rounds_to(net * Decimal::TWO, sum, self.decimals)
             || rounds_to(net, once, self.decimals)
             || bases.iter().all(is_known)
             || self.sums_of_some_lines().contains(&(net - sum))

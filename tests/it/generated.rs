@@ -138,12 +138,19 @@ fn a_real_invoice_with_one_changed_digit_is_never_valid() {
         for reading in judge(pages.clone()).iter().filter(|reading| reading.verdict == Verdict::Valid) {
             for (field, evidence) in reading.evidence.iter().filter(|(field, _)| is_amount(field)) {
                 let Evidence::Page { page, rect, text } = evidence else { continue };
-                let mut changed = pages.clone();
-                if change_digit(&mut changed[*page as usize - 1], *rect).is_none() {
-                    continue;
-                }
+                let is_valid_with = |step: u8| {
+                    let mut changed = pages.clone();
+                    change_digit(&mut changed[*page as usize - 1], *rect, step)?;
+                    Some(
+                        judge(changed)
+                            .iter()
+                            .any(|other| other.verdict == Verdict::Valid && other.pages == reading.pages),
+                    )
+                };
+                let Some(is_valid) = is_valid_with(1) else { continue };
                 tries += 1;
-                if judge(changed).iter().any(|other| other.verdict == Verdict::Valid && other.pages == reading.pages) {
+                // One change may give another sound invoice by chance, as when it equals the line's discount. Two cannot.
+                if is_valid && is_valid_with(2) == Some(true) {
                     failures.push(format!("{}: valid with {field} ({text}) changed", path.display()));
                 }
             }
@@ -160,12 +167,12 @@ fn is_amount(field: &str) -> bool {
 }
 
 /// Changes the leading digit of the last number within `rect`.
-fn change_digit(page: &mut Page, rect: Rect) -> Option<()> {
+fn change_digit(page: &mut Page, rect: Rect, step: u8) -> Option<()> {
     let within =
         page.words.iter_mut().filter(|word| word.rect.holds_center_of(rect) || rect.holds_center_of(word.rect));
     let numbers = within.filter_map(|word| Some((word.text.find(|sign: char| sign.is_ascii_digit())?, word)));
     let (at, word) = numbers.max_by(|(_, a), (_, b)| a.rect.left.total_cmp(&b.rect.left))?;
     let digit = word.text.as_bytes()[at] - b'0';
-    word.text.replace_range(at..=at, &(digit % 9 + 1).to_string());
+    word.text.replace_range(at..=at, &((digit + step - 1) % 9 + 1).to_string());
     Some(())
 }

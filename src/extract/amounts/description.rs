@@ -23,6 +23,8 @@ pub struct Texts {
 pub fn of(sheet: &Sheet, items: &[&Item]) -> Vec<Texts> {
     let (rows, tables) = (sheet.rows, &sheet.tables);
     let mut starts = Vec::with_capacity(items.len());
+    let is_boxed = items.len() > 1
+        && items.windows(2).all(|pair| rows[pair[0].row + 1..=pair[1].row].iter().any(|row| row.ruled_above));
     for (index, item) in items.iter().enumerate() {
         let previous = index.checked_sub(1).map(|index| items[index].row + 1);
         let table = &tables[item.table];
@@ -31,6 +33,11 @@ pub fn of(sheet: &Sheet, items: &[&Item]) -> Vec<Texts> {
         } else {
             previous.unwrap_or(item.row.saturating_sub(1))
         };
+        let top_of_box = (floor..=item.row).rev().take(MOST_ROWS).find(|row| rows[*row].ruled_above);
+        if let Some(top) = top_of_box.filter(|_| is_boxed && table.is_headed()) {
+            starts.push(top);
+            continue;
+        }
         // The only charge under a group's heading is best described by that.
         if item.row > floor
             && sheet.run_of_row.contains_key(&(item.row - 1))
@@ -64,7 +71,9 @@ pub fn of(sheet: &Sheet, items: &[&Item]) -> Vec<Texts> {
         };
         let limit = starts.get(index + 1).copied().unwrap_or(usize::MAX).min(item.notes.end).min(item.row + MOST_ROWS);
         let end = (item.row + 1..limit)
-            .find(|row| rows[row - 1].gap_to(&rows[*row]) > WIDEST_GAP || has_amount(*row))
+            .find(|row| {
+                rows[row - 1].gap_to(&rows[*row]) > WIDEST_GAP || has_amount(*row) || is_boxed && rows[*row].ruled_above
+            })
             .unwrap_or(limit)
             .max(item.row + 1);
         read(rows, &tables[item.table].heads, item, starts[index]..end)
@@ -91,7 +100,7 @@ fn first_row(rows: &[Row], table: &Table, item: &Item, floor: usize, is_first: b
 fn read(rows: &[Row], heads: &[Head], item: &Item, span: Range<usize>) -> Texts {
     let figures_start = item.spots.iter().map(|(_, spot)| spot.token(rows).rect.left).fold(f32::MAX, f32::min);
     let has_description = heads.iter().any(|head| head.role == Role::Description);
-    let quantity = item.spots.iter().find(|(field, _)| *field == "quantity").map(|(_, spot)| *spot);
+    let quantity = item.spot_of("quantity");
     let (mut description, mut code, mut unit) = (Vec::new(), Vec::new(), Vec::new());
     for row in span {
         for (cell_index, cell) in rows[row].cells.iter().enumerate() {

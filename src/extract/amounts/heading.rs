@@ -8,8 +8,8 @@ use super::label::percent_in;
 use crate::domain::Rect;
 use crate::extract::text::{COLUMNS, Cell, Row, SUMS, Tag, Tags};
 
-const HEADING: Tags =
-    COLUMNS.and(SUMS).and(Tags::of(&[Tag::Date, Tag::OtherDate, Tag::Period, Tag::DueDate, Tag::IssueDate]));
+const DATES: Tags = Tags::of(&[Tag::Date, Tag::OtherDate, Tag::Period, Tag::DueDate, Tag::IssueDate]);
+const HEADING: Tags = COLUMNS.and(SUMS).and(DATES);
 /// Headings further apart than this, in ems, are separate even within one phrase.
 const WIDEST_SPACE: f32 = 0.42;
 
@@ -91,6 +91,11 @@ pub fn at(rows: &[Row], index: usize) -> Option<Heading> {
         };
         let fits = cells.iter().filter(|cell| cell.share(HEADING) >= 0.6 || in_figures(cell)).count();
         rows[upper].gap_to(&rows[upper + 1]) < 0.9
+            && !(rows[upper + 1].ruled_above
+                && (cells.len() < 2
+                    || rows[near]
+                        .tokens()
+                        .any(|token| token.has_digit() && token.number().is_none_or(|number| !number.is_percent()))))
             && has_no_values(&rows[near])
             && fits * 2 > cells.len()
             && cells.iter().all(|cell| {
@@ -307,9 +312,7 @@ fn rate_and_amount_under(upper: &Head, lower: &[Head]) -> Option<Range<usize>> {
 fn role(tags: Tags) -> Role {
     let is_priced = tags.has_any(&[Tag::Amount, Tag::Price]);
     match () {
-        () if tags.has_any(&[Tag::Date, Tag::OtherDate, Tag::Period, Tag::DueDate, Tag::IssueDate]) && !is_priced => {
-            Role::Date
-        }
+        () if tags.meets(DATES) && !is_priced && !(tags.has(Tag::Description) && tags.has(Tag::Period)) => Role::Date,
         () if tags.has(Tag::CreditColumn) => Role::Credit,
         () if tags.has(Tag::BalanceColumn) => Role::Balance,
         () if tags.has(Tag::Tax) && !tags.has_any(&[Tag::Base, Tag::Net, Tag::Gross, Tag::Included]) => Role::Tax,

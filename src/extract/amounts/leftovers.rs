@@ -167,6 +167,7 @@ impl Auditor<'_> {
             {
                 return None;
             }
+            Class::Previous | Class::Paid if self.is_settled_bill(index) => return None,
             _ if figure.in_column && !in_chain && class == Class::GrandTotal => DOUBT,
             Class::GrandTotal | Class::Due if label.is_pure() && label.opens && (!among_lines || in_column) => {
                 1.5 * CONTRADICTION
@@ -219,6 +220,17 @@ impl Auditor<'_> {
             )
         };
         Some((cost, finding.on("total")))
+    }
+
+    /// Whether the figure is an earlier bill or the payment under it, and the two are equal.
+    fn is_settled_bill(&self, index: usize) -> bool {
+        let figures = &self.sheet.figures;
+        let own = &figures[index];
+        let mut near = figures[index.saturating_sub(4)..figures.len().min(index + 5)].iter();
+        near.any(|other| {
+            let (bill, payment) = if other.spot < own.spot { (other, own) } else { (own, other) };
+            bill.class() == Class::Previous && payment.class() == Class::Paid && bill.value == payment.value.abs()
+        })
     }
 
     fn known_for(&self, figure: &Figure, value: Decimal) -> bool {

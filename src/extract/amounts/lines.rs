@@ -7,7 +7,7 @@ use rust_decimal::Decimal;
 use super::Sheet;
 use super::item::Item;
 use super::label::Class;
-use crate::extract::text::{Cell, Row, Tag};
+use crate::extract::text::{Cell, Row, SUMS, Tag};
 
 /// With more runs than this, only sets that start where a table does are tried.
 const MOST_RUNS_TO_COMBINE: usize = 8;
@@ -111,9 +111,17 @@ pub fn candidates<'a>(sheet: &'a Sheet) -> Vec<Lines<'a>> {
                 if mere_breakdown { 0.1 } else { 0.3 },
             ));
         }
+        if items.iter().any(|item| is_included(sheet.rows, item)) {
+            candidates.push(lines(items.iter().copied().filter(|item| !is_included(sheet.rows, item)).collect(), 0.1));
+        }
         candidates.push(lines(items, 0.0));
     }
     candidates
+}
+
+/// Whether the row says that it is part of the item above, as "incl. recycling fee" does.
+fn is_included(rows: &[Row], item: &Item) -> bool {
+    text_cell(rows, item).and_then(|cell| cell.opening(SUMS)).is_some_and(|caption| caption.tags.has(Tag::Included))
 }
 
 fn text_cell<'a>(rows: &'a [Row], item: &Item) -> Option<&'a Cell> {

@@ -248,9 +248,8 @@ fn record_lines(sheet: &Sheet, lines: &Lines, draft: &mut Draft) {
     for (index, (item, texts)) in lines.items.iter().zip(texts).enumerate() {
         let field = |name: &str| format!("lines[{index}].{name}");
         draft.evidence.extend(item.spots.iter().map(|(name, spot)| (field(name), spot.found((), sheet.rows).evidence)));
-        if item.belies_heading {
-            let message =
-                format!("Line {}: the amount fits quantity × price only with tax, but is headed as net.", index + 1);
+        if let Some(doubt) = item.doubt {
+            let message = format!("Line {}: {doubt}.", index + 1);
             draft.findings.push(Finding::review(FindingCode::LineAmount, message).on(field("amount")));
         }
         let mut line = item.line.clone();

@@ -79,6 +79,9 @@ fn nearness(cell: &Cell, index: usize, heads: &[Head], head: usize) -> Option<f3
     if token.number().is_some_and(Number::is_percent) && matches!(own.role, Role::Amount | Role::Quantity) {
         return None;
     }
+    if own.role == Role::Quantity && !free && token.number().is_some_and(|number| number.currency.is_some()) {
+        return None;
+    }
     let reluctance = if own.role == Role::Unit { FULL_OVERLAP } else { 0.0 };
     if overlap > 0.0 {
         let at_edge = index == 0 || words(&cell.tokens[index..]) <= 1;

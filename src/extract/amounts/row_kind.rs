@@ -64,8 +64,10 @@ impl<'a> Shape<'a> {
         let label = &figure.label;
         let stands_beside_another_block =
             !self.multiplies && !figure.in_column && (label.words > 1 || label.says_total() && figure.spot.cell > 1);
-        let is_own =
-            !self.is_priced && !self.borrows_caption(figure) || self.opens_with(label) || stands_beside_another_block;
+        let is_own = !self.is_priced && !self.borrows_caption(figure)
+            || self.opens_with(label)
+            || stands_beside_another_block
+            || figure.in_column && !self.is_placed && label.says_total();
         label.class.is_sum() && is_own && (label.is_pure() || label.opens && !self.is_priced && !figure.loose)
     }
 

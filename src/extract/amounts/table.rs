@@ -11,7 +11,7 @@ use super::label::Class;
 use super::placing::{aligned, is_free, place};
 use super::row_kind::Shape;
 use crate::domain::Rect;
-use crate::extract::text::{Number, Row, Spot};
+use crate::extract::text::{Number, Row, Spot, Tag};
 
 /// Without a heading, this many rows with no amount end a list.
 const LONGEST_PAUSE: usize = 8;
@@ -168,6 +168,9 @@ impl Scanner<'_> {
 
     /// Whether the row is a remark under an item, such as its list price, that keeps clear of the amount column.
     fn is_note(&self, row: usize, figures: &[Figure]) -> bool {
+        if !figures.is_empty() && figures.iter().all(|figure| self.is_kind_of_price(figure)) {
+            return true;
+        }
         let Some(last) = self.last_headed_item().filter(|last| row - last.row <= MOST_NOTE_ROWS) else { return false };
         let is_plain_sum = |figure: &Figure| {
             let class = figure.class();
@@ -176,6 +179,17 @@ impl Scanner<'_> {
         };
         (last.row..row).all(|upper| self.rows[upper].gap_to(&self.rows[upper + 1]) < 1.3)
             && figures.iter().all(|figure| !is_plain_sum(figure) && self.is_left_of_amount(figure.rect, last))
+    }
+
+    /// "Gross" or "Net" under the heading of prices captions one of several prices of an item.
+    fn is_kind_of_price(&self, figure: &Figure) -> bool {
+        let heads = self.headed.filter(|_| !self.after_sum).map_or(&[][..], |table| &self.tables[table].heads);
+        let under = |role: Role| heads.iter().any(|head| head.role == role && head.rect.overlap_x(figure.rect) > 0.0);
+        figure.label.words == 1
+            && figure.label.tags.has_any(&[Tag::Net, Tag::Gross])
+            && heads.iter().any(|head| head.role == Role::Amount)
+            && under(Role::Price)
+            && !under(Role::Amount)
     }
 
     /// Whether the row's text starts where an item's does, rather than over by the sums.
@@ -245,7 +259,8 @@ impl Scanner<'_> {
     fn listed_item(&mut self, row: usize, figures: &[Figure], multiplies: bool) -> Option<(usize, ItemRow)> {
         let own = &self.rows[row];
         let figure = figures.last().filter(|figure| !figure.loose && figure.class() != Class::Aside);
-        if figure.is_none() && (!multiplies || own.cells.len() < 3) {
+        let says_times = own.tokens().any(|token| ["@", "x", "×"].contains(&token.text.as_str()));
+        if figure.is_none() && (!multiplies || own.cells.len() < 3 && !says_times) {
             return None;
         }
         let last_where = |fits: fn(Number) -> bool| own.spots(row).rfind(|(_, token)| token.number().is_some_and(fits));

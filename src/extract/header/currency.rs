@@ -7,9 +7,9 @@ use crate::extract::record;
 use crate::extract::text::{Found, Row, Sign, Tag, Token, fold};
 
 /// Currency codes that are also words or abbreviations, and count only on an amount.
-const ALSO_WORDS: [&str; 23] = [
-    "BHD", "ALL", "AMD", "ANG", "BAM", "BOB", "BSD", "COP", "CRC", "CUP", "CVE", "DOP", "GEL", "KGS", "MAD", "MOP",
-    "PEN", "PHP", "RON", "SOS", "SVC", "TOP", "TRY",
+const ALSO_WORDS: [&str; 29] = [
+    "SHP", "STN", "ERN", "SDG", "SRD", "WST", "BHD", "ALL", "AMD", "ANG", "BAM", "BOB", "BSD", "COP", "CRC", "CUP",
+    "CVE", "DOP", "GEL", "KGS", "MAD", "MOP", "PEN", "PHP", "RON", "SOS", "SVC", "TOP", "TRY",
 ];
 const DOLLARS: [(&str, &str); 7] = [
     ("us", "USD"),

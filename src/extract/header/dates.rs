@@ -28,7 +28,7 @@ struct Candidate {
 pub fn read(rows: &[Row], number_row: Option<usize>, habits: &Habits, draft: &mut Draft) {
     let mut candidates = issue_dates(rows, number_row).into_iter();
     let issued = candidates.next();
-    let due = due_date(rows);
+    let due = due_date(rows).or_else(|| due_date_in_sentence(rows, issued.as_ref()?.found.value));
     let (order, is_settled) =
         order(rows, issued.as_ref().map(|issued| issued.found.value), due.as_ref().map(|due| due.value), habits, draft);
 
@@ -245,6 +245,23 @@ fn due_date(rows: &[Row]) -> Option<Found<PrintedDate>> {
         Some((found, closeness - 0.1 * captioned.words_before().min(3) as f32 - if for_discount { 0.5 } else { 0.0 }))
     });
     candidates.reduce(|best, next| if next.1 > best.1 + 0.2 { next } else { best }).map(|(found, _)| found)
+}
+
+/// The only date in a sentence that asks for payment or announces its collection.
+fn due_date_in_sentence(rows: &[Row], issued: PrintedDate) -> Option<Found<PrintedDate>> {
+    let mut cells = rows.iter().flat_map(|row| row.cells.iter().map(|cell| (row.page, cell)));
+    cells.find_map(|(page, cell)| {
+        let mentions = |tags: &[Tag]| tags.iter().any(|tag| cell.mentions(*tag));
+        let asks = cell.words() > 3
+            && mentions(&[Tag::Instruction, Tag::Transfer, Tag::DirectDebit, Tag::BuyerAccount])
+            && !mentions(&[Tag::Discount, Tag::Aside, Tag::AlreadyPaid, Tag::Previous, Tag::Period]);
+        let mut dates = cell.tokens.iter().filter_map(|token| Some((token.date()?, token)));
+        let (date, token) = dates.next().filter(|_| asks && dates.next().is_none())?;
+        let is_later = ORDERS
+            .into_iter()
+            .any(|order| date.reading(order).zip(issued.reading(order)).is_some_and(|(due, issued)| due > issued));
+        is_later.then(|| Found::new(date, page, std::slice::from_ref(token)))
+    })
 }
 
 fn period(rows: &[Row], order: DateOrder) -> Option<Found<Period>> {

@@ -1,7 +1,7 @@
 //! The seller's account, and how the invoice is to be paid. An account that is to be debited is the buyer's.
 
 use super::block::{Block, Owner};
-use crate::domain::{Draft, PaymentMethod};
+use crate::domain::{Draft, PaymentMethod, Rect};
 use crate::extract::beside::{self, next_line};
 use crate::extract::header::numbers::first_identifier;
 use crate::extract::record;
@@ -13,6 +13,9 @@ const LENGTHS: &str = "AD24 AE23 AL28 AT20 AZ28 BA20 BE16 BG22 BH22 BR29 CH21 CR
     FI18 FO18 FR27 GB22 GE22 GI23 GL18 GR27 GT28 HR21 HU28 IE22 IL23 IS26 IT27 JO30 KW30 KZ20 LB28 LI21 LT20 LU20 LV21 \
     MC27 MD24 ME22 MK19 MT31 MU30 NL18 NO15 PK24 PL28 PT25 QA29 RO24 RS22 SA24 SE24 SI19 SK24 SM27 TN24 TR26 UA29 XK20";
 const SHORTEST: usize = 15;
+const MOST_IBANS: usize = 20;
+/// In rows.
+const LONGEST_NOTICE: usize = 8;
 
 pub fn read(rows: &[Row], blocks: &[Block], draft: &mut Draft) {
     let methods = [
@@ -29,19 +32,7 @@ pub fn read(rows: &[Row], blocks: &[Block], draft: &mut Draft) {
         draft.invoice.payment.method = record(draft, "payment.method", stated);
     }
 
-    let is_buyers = |spot: Spot| {
-        let (row, rect) = (&rows[spot.row], spot.token(rows).rect);
-        let just_before = rows[spot.row.saturating_sub(3)..=spot.row]
-            .iter()
-            .filter(|near| near.page == row.page && rect.top - near.rect.bottom < 3.5 * rect.height());
-        let debited = just_before.clone().any(|near| near.mentions(Tag::DirectDebit))
-            && !just_before.into_iter().any(|near| near.mentions(Tag::Transfer));
-        debited
-            || blocks.iter().any(|block| block.owner == Owner::Buyer && block.is_certain && block.holds(row.page, rect))
-    };
-    let spots = rows.iter().enumerate().flat_map(|(index, row)| row.spots(index));
-    let ibans = spots.filter_map(|(spot, _)| iban(rows, spot).filter(|_| !is_buyers(spot)));
-    let iban = ibans.take(10).min_by_key(|found| !iban_checksum_holds(&found.value));
+    let iban = sellers_iban(rows, blocks);
     draft.invoice.payment.iban = record(draft, "payment.iban", iban);
 
     let bic = beside::captions(rows, Tag::Bic.into()).flat_map(|captioned| captioned.values()).find_map(|value| {
@@ -60,6 +51,47 @@ pub fn read(rows: &[Row], blocks: &[Block], draft: &mut Draft) {
         draft.invoice.payment.account_number =
             record(draft, "payment.account_number", first_identifier(near, Tag::Account));
     }
+}
+
+fn sellers_iban(rows: &[Row], blocks: &[Block]) -> Option<Found<String>> {
+    let spots = rows.iter().enumerate().flat_map(|(index, row)| row.spots(index));
+    let (mut sellers, mut buyers) = (Vec::new(), Vec::<(usize, String)>::new());
+    for (spot, found) in spots.filter_map(|(spot, _)| Some((spot, iban(rows, spot)?))).take(MOST_IBANS) {
+        let (page, rect) = (rows[spot.row].page, spot.token(rows).rect);
+        // A notice of direct debit names one account; the next one is the letterhead's.
+        let notice_is_spent = buyers.last().is_some_and(|(row, _)| spot.row - row <= LONGEST_NOTICE);
+        if is_called_yours(rows, spot)
+            || is_debited(rows, spot) && !notice_is_spent
+            || blocks.iter().any(|block| block.owner == Owner::Buyer && block.is_certain && block.holds(page, rect))
+        {
+            buyers.push((spot.row, found.value));
+        } else {
+            sellers.push(found);
+        }
+    }
+    sellers.retain(|found| buyers.iter().all(|(_, theirs)| *theirs != found.value));
+    sellers.into_iter().min_by_key(|found| !iban_checksum_holds(&found.value))
+}
+
+fn is_called_yours(rows: &[Row], spot: Spot) -> bool {
+    let rect = spot.token(rows).rect;
+    let leads_to_it =
+        |other: Rect| other.overlap_x(rect) > 0.0 || other.overlap_y(rect) > 0.0 && other.left < rect.left;
+    let mut near = rows[spot.row.saturating_sub(1)..=spot.row].iter().flat_map(|row| &row.cells);
+    near.any(|cell| cell.mentions(Tag::BuyerAccount) && !cell.mentions(Tag::Transfer) && leads_to_it(cell.rect))
+}
+
+/// Whether the account stands in a notice of direct debit, which may end on the next line.
+fn is_debited(rows: &[Row], spot: Spot) -> bool {
+    let (row, rect) = (&rows[spot.row], spot.token(rows).rect);
+    let own = &row.cells[spot.cell];
+    let before = rows[spot.row.saturating_sub(3)..=spot.row]
+        .iter()
+        .filter(|near| near.page == row.page && rect.top - near.rect.bottom < 3.5 * rect.height());
+    let says = |tag: Tag| before.clone().any(|near| near.mentions(tag));
+    let runs_on = own.words() > 4 && !own.text().ends_with('.') && !own.mentions(Tag::Instruction);
+    let after = next_line(rows, spot.row, own.rect, 0.8).filter(|_| runs_on);
+    (says(Tag::DirectDebit) || after.is_some_and(|(_, rest)| rest.mentions(Tag::DirectDebit))) && !says(Tag::Transfer)
 }
 
 /// The IBAN that starts at `spot`, however it is spaced or wrapped.

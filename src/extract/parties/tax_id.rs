@@ -1,7 +1,7 @@
 //! VAT and tax numbers, and whose they are.
 
 use super::block::{Block, Owner};
-use crate::extract::beside::{self, Beside, Place};
+use crate::extract::beside::{self, Beside, Captioned, Place};
 use crate::extract::text::{Found, Row, Tag, Tags, Token};
 
 const VAT_COUNTRIES: &str =
@@ -35,7 +35,7 @@ pub fn read(rows: &[Row], blocks: &[Block]) -> (Option<Found<String>>, Option<Fo
         else {
             continue;
         };
-        let owner = if captioned.has(Tag::BuyerTaxId) {
+        let owner = if captioned.has(Tag::BuyerTaxId) || is_called_yours(&captioned) {
             Some(Owner::Buyer)
         } else {
             owner_at(captioned.page(), captioned.rect())
@@ -72,6 +72,10 @@ pub fn read(rows: &[Row], blocks: &[Block]) -> (Option<Found<String>>, Option<Fo
         candidate.owner == Some(Owner::Seller) || candidate.owner.is_none() && !is_elsewhere(candidate)
     });
     (seller, best(&|candidate| candidate.owner == Some(Owner::Buyer)))
+}
+
+fn is_called_yours(captioned: &Captioned) -> bool {
+    captioned.own_cell().captions(Tag::Your.into()).any(|your| your.tokens.end == captioned.caption.tokens.start)
 }
 
 /// The tax number with which a value starts, without its spaces.

@@ -38,9 +38,9 @@ pub enum Tag {
     Period, PoNumber, OrderNumber, YourReference, CustomerNumber, Contract, DeliveryNote, PrecedingInvoice, Terms,
     Currency, VatId, TaxNumber, BuyerTaxId, Iban, Bic, Account, BankCode, PaymentReference,
 
-    Buyer, Addressee, Seller, ShipTo, Payee, SignedFor, Name, Salutation, Contact, Street, Courtesy, LegalForm,
+    Buyer, Addressee, Seller, ShipTo, Your, Payee, SignedFor, Name, Salutation, Contact, Street, Courtesy, LegalForm,
 
-    DirectDebit, Card, AlreadyPaid, Transfer, PricesIncludeTax, Instruction,
+    DirectDebit, BuyerAccount, Card, AlreadyPaid, Transfer, PricesIncludeTax, Instruction,
 
     Measure,
 

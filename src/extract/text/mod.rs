@@ -27,6 +27,8 @@ pub struct Row {
     pub page: u32,
     pub rect: Rect,
     pub cells: Vec<Cell>,
+    /// Whether a line is drawn across the page between this row and the one before.
+    pub ruled_above: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -242,10 +244,12 @@ pub fn read(pages: &[PageLayout]) -> Vec<PageText> {
             let cells: Vec<Cell> =
                 cells.into_iter().map(|cell| cell.settle(languages)).filter(|cell| !cell.tokens.is_empty()).collect();
             let rect = Rect::around(cells.iter().map(|cell| cell.rect));
-            (!cells.is_empty()).then_some(Row { page: page.page.number, rect, cells })
+            (!cells.is_empty()).then_some(Row { page: page.page.number, rect, cells, ruled_above: false })
         });
         let foreign = count[ENGLISH + 1..].iter().copied().max().unwrap_or_default();
-        PageText { rows: join_level_rows(rows.collect()), english: count[ENGLISH], foreign }
+        let mut rows = join_level_rows(rows.collect());
+        mark_rules(&mut rows, &page.page.rules);
+        PageText { rows, english: count[ENGLISH], foreign }
     };
     pages.iter().zip(unsettled).zip(&counts).map(page_text).collect()
 }
@@ -278,6 +282,22 @@ fn join_level_rows(rows: Vec<Row>) -> Vec<Row> {
         }
     }
     joined
+}
+
+fn mark_rules(rows: &mut [Row], rules: &[Rect]) {
+    const LEAST_SHARE: f32 = 0.7;
+    let least = LEAST_SHARE * Rect::around(rows.iter().map(|row| row.rect)).width();
+    let mut level: Vec<Rect> = rules.iter().copied().filter(|rule| rule.width() > rule.height()).collect();
+    level.sort_by(|a, b| a.center_y().total_cmp(&b.center_y()));
+    let above = |row: &Row| level.partition_point(|rule| rule.center_y() < row.rect.center_y());
+    for index in 1..rows.len() {
+        let mut pieces = level.get(above(&rows[index - 1])..above(&rows[index])).unwrap_or_default().to_vec();
+        pieces.sort_by(|a, b| a.left.total_cmp(&b.left));
+        let (covered, _) = pieces.iter().fold((0.0, f32::MIN), |(covered, end), piece| {
+            (covered + (piece.right - piece.left.max(end)).max(0.0), piece.right.max(end))
+        });
+        rows[index].ruled_above = covered >= least;
+    }
 }
 
 /// Counts, for each language, the longer captions that it does not share with English.

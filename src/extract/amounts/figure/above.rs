@@ -35,6 +35,15 @@ pub fn inherited(context: Context, group: &Group, spot: Spot) -> Option<Label> {
     heading(rows, row, first.rect, 4).filter(in_list_of_payments).or_else(over)
 }
 
+/// Whether the numbers stand in boxes headed as totals. Text to their left is then small print, and no caption.
+pub fn has_totals_over(context: Context, group: &Group) -> bool {
+    let Context { rows, row, lists_items, .. } = context;
+    let headings = group.numbers.iter().filter_map(|(spot, _)| heading(rows, row, spot.token(rows).rect, 3));
+    !lists_items
+        && group.numbers.len() > 1
+        && headings.filter(|label| label.is_pure() && label.says_total()).count() > 1
+}
+
 /// A caption of two lines with the amount centred beside them.
 fn wrapped_round(rows: &[Row], row: usize, rect: Rect) -> Option<Label> {
     let neighbours = [row.checked_sub(1), Some(row + 1)].into_iter().flatten().filter_map(|near| rows.get(near));

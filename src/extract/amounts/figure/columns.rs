@@ -93,7 +93,15 @@ fn headings(context: Context, group: &Group, label: &Label, is_total_row: bool) 
         if in_text {
             None
         } else {
+            // A row of captions that shares its line with small print was not seen as a heading.
+            let is_later_heading = |own: &Label| {
+                !lists_items
+                    && own.is_pure()
+                    && own.says_total()
+                    && heads.iter().all(|head| !head.text.contains(&own.text))
+            };
             of_figure_above()
+                .or_else(|| written_above().filter(is_later_heading))
                 .or_else(|| of_head().filter(|head| lists_items || head.class != Class::Unknown))
                 .or_else(written_above)
         }

@@ -31,6 +31,7 @@ pub fn split(rows: &[Row], row: usize) -> Vec<Group<'_>> {
             if number.is_none() && from == 0 && group.takes_as_tax_note(cell) {
                 continue;
             }
+
             if group.is_ended_by(&text, number.is_some()) {
                 groups.push(std::mem::take(&mut group));
             }
@@ -56,7 +57,10 @@ fn value(cell: &Cell, index: usize) -> Option<Number> {
     let stands_alone = after.iter().all(|token| !token.is_word())
         && (before.iter().all(|token| !token.is_word()) || before[index - 1].text.ends_with(':'));
     let is_whole_amount = number.may_be_money() && number.value.abs() < dec!(1_000_000_000) && stands_alone;
-    (number.is_money() && !is_measure || is_whole_amount).then_some(number)
+    let is_numbered = number.currency.is_none()
+        && cell.captions(Tag::BareNumber.into()).any(|no| no.tokens.end == index)
+        && number.value.scale() != 2;
+    (!is_numbered && (number.is_money() && !is_measure || is_whole_amount)).then_some(number)
 }
 
 fn words((cell, tokens): &Text) -> usize {
@@ -130,6 +134,15 @@ impl<'a> Group<'a> {
             && self.texts.last().is_some_and(|(cell, _)| names_a_price(cell))
         {
             label.class = Class::Aside;
+        }
+        let names_tax_number = |(cell, _): &Text| {
+            cell.opening(FIELDS).is_some_and(|caption| {
+                caption.tags.has_any(&[Tag::VatId, Tag::TaxNumber])
+                    && cell.tokens.get(caption.tokens.end).is_some_and(|next| next.has_digit() && !next.is_money())
+            })
+        };
+        if label.class == Class::Tax && self.texts.last().is_some_and(names_tax_number) {
+            label.class = Class::Unknown;
         }
         label
     }

@@ -111,11 +111,18 @@ fn read_group(context: Context, group: &Group, mut label: Label) -> Vec<Figure> 
     let Some(&(spot, number)) = group.numbers.last().filter(|_| !group.is_header_field(&label)) else {
         return Vec::new();
     };
+    if above::has_totals_over(context, group) && !(label.class.is_sum() && label.opens) && label.class != Class::Tax {
+        label = Label::default();
+    }
     let cell = &rows[context.row].cells[spot.cell];
     let stands_free = cell.words() == 0;
     let in_sentence = !stands_free && group.runs_on && (!label.is_pure() || spot.token > 0);
     let loose = in_sentence || label.words > LONGEST_CAPTION && (!stands_free || label.class.is_sum());
 
+    // "You saved 20.00" informs, where "Bundle savings -20.00" takes off.
+    if label.class == Class::Aside && !label.opens && label.words <= 4 && number.value.is_sign_negative() {
+        label.class = Class::Unknown;
+    }
     let figures = if group.numbers.len() > 1 {
         columns::read(context, group, &label)
     } else if label.class == Class::Tax
