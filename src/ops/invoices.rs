@@ -69,7 +69,7 @@ pub struct ListInvoices {
     document_type: Option<DocumentType>,
     /// The whole number as printed.
     invoice_number: Option<String>,
-    /// Words from the seller's name, in their order. Case, accents and punctuation do not matter.
+    /// Whole words from the seller's name, in any order. Case, accents and punctuation do not matter.
     supplier: Option<String>,
     /// The earliest issue date, as YYYY-MM-DD.
     date_from: Option<Date>,

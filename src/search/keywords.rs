@@ -15,7 +15,7 @@ use tantivy::schema::{
 use tantivy::tokenizer::{AsciiFoldingFilter, Language, Stemmer, TextAnalyzer, WhitespaceTokenizer};
 use tantivy::{DocAddress, Index, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term};
 
-use super::{Attempt, Entry, Filter, Hit, Key, terms};
+use super::{Attempt, Entry, Filter, Hit, Key, names, terms};
 use crate::domain::{DocumentType, name_of};
 
 const FOLDER: &str = "keywords";
@@ -31,6 +31,7 @@ pub(super) struct Fields {
     pub context: Field,
     pub supplier: Field,
     pub number: Field,
+    supplier_word: Field,
     doc_id: Field,
     kind: Field,
     verdict: Field,
@@ -53,6 +54,7 @@ pub(super) static FIELDS: LazyLock<Fields> = LazyLock::new(|| {
         context: schema.add_text_field("context", words("stemmed")),
         supplier: schema.add_text_field("supplier", words("folded")),
         number: schema.add_text_field("number", words("folded")),
+        supplier_word: schema.add_text_field("supplier_word", STRING),
         doc_id: schema.add_text_field("doc_id", STRING),
         kind: schema.add_i64_field("kind", INDEXED),
         verdict: schema.add_i64_field("verdict", INDEXED),
@@ -154,9 +156,9 @@ impl Keywords {
         conditions.extend(within(FIELDS.date, filter.dates.map(|date| date.map(day_number))));
         conditions.extend(within(FIELDS.total, filter.scaled_totals));
         if let Some(supplier) = &filter.supplier {
-            let words: Vec<String> = terms::words(supplier).iter().map(terms::Word::joined).collect();
-            let terms = self.terms(FIELDS.supplier, &words)?;
-            conditions.push(Box::new(BooleanQuery::intersection(terms.into_iter().map(is).collect())));
+            let words =
+                names::typed(supplier).into_iter().map(|word| Term::from_field_text(FIELDS.supplier_word, &word));
+            conditions.push(Box::new(BooleanQuery::intersection(words.map(is).collect())));
         }
         (!conditions.is_empty()).then(|| self.selects(&BooleanQuery::intersection(conditions))).transpose()
     }
@@ -241,7 +243,11 @@ fn document(chunk: &Entry) -> Attempt<TantivyDocument> {
     for identifier in &facts.identifiers {
         document.add_text(FIELDS.context, terms::compact(identifier));
     }
-    document.add_text(FIELDS.supplier, terms::indexed(facts.supplier.as_deref().unwrap_or_default()));
+    let supplier = facts.supplier.as_deref().unwrap_or_default();
+    document.add_text(FIELDS.supplier, terms::indexed(supplier));
+    for word in names::answered_by(supplier) {
+        document.add_text(FIELDS.supplier_word, word);
+    }
     document.add_text(FIELDS.number, terms::compact(facts.invoice_number.as_deref().unwrap_or_default()));
     document.add_text(FIELDS.doc_id, doc_id);
     let numbers = [

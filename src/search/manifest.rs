@@ -15,7 +15,7 @@ use crate::embed::ModelId;
 
 const NAME: &str = "manifest.json";
 /// Raise it when the schema, the terms or a file's layout change.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Manifest {

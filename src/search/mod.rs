@@ -7,6 +7,7 @@ mod batch;
 mod graph;
 mod keywords;
 mod manifest;
+pub mod names;
 mod query;
 mod rank;
 mod terms;

@@ -1,5 +1,7 @@
 //! How values are kept in columns, which are only TEXT, BIGINT and BYTEA.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
@@ -7,11 +9,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::Row;
 use sqlx::any::AnyRow;
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
 
 use crate::domain::named;
 use crate::error::{Error, Result};
+use crate::search::names;
 
 /// An amount in ten-thousandths, for comparing in SQL. No currency has finer units.
 pub fn scaled(amount: Decimal) -> i64 {
@@ -19,10 +20,20 @@ pub fn scaled(amount: Decimal) -> i64 {
     amount.checked_mul(Decimal::from(10_000)).and_then(|scaled| scaled.round().to_i64()).unwrap_or(beyond)
 }
 
-/// A name without case, accents or uneven spacing, for matching what a person types.
+/// The words that a name answers to, as `<alder><ltd>`. They are sorted, so one pattern finds any set of them.
 pub fn folded(name: &str) -> String {
-    let plain: String = storable(name).nfkd().filter(|c| !is_combining_mark(*c)).flat_map(char::to_lowercase).collect();
-    plain.split_whitespace().collect::<Vec<_>>().join(" ")
+    bracketed(names::answered_by(name), "")
+}
+
+/// A LIKE pattern for a `folded` name. Only letters and digits get into it, so the text stays text.
+pub fn answering_to(filter: &str) -> String {
+    // Longer than any name, and shorter than the longest pattern that SQLite takes.
+    const MAX_CHARS: usize = 500;
+    format!("%{}%", bracketed(names::typed(&filter.chars().take(MAX_CHARS).collect::<String>()), "%"))
+}
+
+fn bracketed(words: BTreeSet<String>, between: &str) -> String {
+    format!("<{}>", Vec::from_iter(words).join(&format!(">{between}<")))
 }
 
 /// PostgreSQL's TEXT cannot hold U+0000, which a document can.

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use sqlx::any::AnyRow;
 use sqlx::{AnyConnection, Row};
 
-use super::columns::{Columns, folded, scaled, storable, to_json};
+use super::columns::{Columns, answering_to, folded, scaled, storable, to_json};
 use super::{Listed, Store, Window, Write};
 use crate::domain::{
     Collection, Currency, DocumentType, InvoiceStatus, InvoiceSummary, Reading, StoredInvoice, Verdict, name_of,
@@ -21,7 +21,7 @@ pub struct InvoiceFilter {
     pub verdict: Option<Verdict>,
     pub document_type: Option<DocumentType>,
     pub invoice_number: Option<String>,
-    /// Words, or parts of words, that the name holds in this order.
+    /// Words that the seller's name must all hold.
     pub supplier: Option<String>,
     pub date_from: Option<Date>,
     pub date_to: Option<Date>,
@@ -83,7 +83,7 @@ impl Store {
             .bind(filter.verdict.as_ref().map(name_of))
             .bind(filter.document_type.as_ref().map(name_of))
             .bind(filter.invoice_number.as_deref().map(str::trim))
-            .bind(filter.supplier.as_deref().map(holding_words_of))
+            .bind(filter.supplier.as_deref().map(answering_to))
             .bind(filter.date_from.as_ref().map(name_of))
             .bind(filter.date_to.as_ref().map(name_of))
             .bind(filter.currency.map(Currency::code))
@@ -179,13 +179,4 @@ fn summaries_by(key: &str, rows: &[AnyRow]) -> Result<Vec<(i64, InvoiceSummary)>
             Ok((row.try_get(key)?, summary))
         })
         .collect()
-}
-
-/// A LIKE pattern. Only letters and digits get into it, so the text stays text.
-fn holding_words_of(name: &str) -> String {
-    // Longer than any name, and shorter than the longest pattern that SQLite takes.
-    const MAX_CHARS: usize = 1_000;
-    let words: String =
-        folded(name).chars().take(MAX_CHARS).map(|c| if c.is_alphanumeric() { c } else { '%' }).collect();
-    format!("%{words}%")
 }

@@ -9,6 +9,7 @@ use crate::support::{Api, Home, each, letter, on_both_databases, repository, sam
 
 on_both_databases!(
     filters_leave_only_matching_invoices,
+    a_supplier_is_the_same_in_a_search_and_in_a_list,
     deletion_and_collections_keep_documents_apart,
     an_index_of_another_store_is_not_believed,
 );
@@ -93,6 +94,30 @@ async fn filters_leave_only_matching_invoices(home: Home) {
     }
     let totals = server.post("/search", json!({"query": "total", "kind": "totals"})).await.ok();
     assert_eq!(each(&totals["hits"], "kind"), ["totals"; 3]);
+}
+
+async fn a_supplier_is_the_same_in_a_search_and_in_a_list(home: Home) {
+    let server = home.serve();
+    let xml = String::from_utf8(sample("peppol-ubl.xml")).unwrap();
+    for name in ["H &amp; M", "Birchmoor Heating", "ABB", "Abbott", "Rolls Royce", "Weiß Søn B.V."] {
+        server.upload("/ingest", "a.xml", xml.replace("Duinroos Logistiek B.V.", name).as_bytes()).await.ok();
+    }
+    let cases: [(&str, &[&str]); 7] = [
+        ("H&M", &["H & M"]),
+        ("abb", &["ABB"]),
+        ("Rolls-Royce", &["Rolls Royce"]),
+        ("heating birchmoor", &["Birchmoor Heating"]),
+        ("WEISS son bv", &["Weiß Søn B.V."]),
+        ("Rolls Heating", &[]),
+        ("&", &[]),
+    ];
+    for (supplier, names) in cases {
+        let typed: String = url::form_urlencoded::byte_serialize(supplier.as_bytes()).collect();
+        let listed = server.get(&format!("/invoices?supplier={typed}")).await.ok();
+        assert_eq!(each(&listed["invoices"], "supplier"), names, "{supplier}");
+        let found = server.post("/search", json!({"query": "total", "kind": "totals", "supplier": supplier})).await;
+        assert_eq!(each(&found.ok()["hits"], "supplier"), names, "{supplier}");
+    }
 }
 
 #[tokio::test]
