@@ -56,6 +56,7 @@ fn a_clause_a_number_and_a_supplier_each_find_their_passage() {
     for typed in ["invoice BH/26/0417", "bh260417", "BH-26-0417", "invoices from Birchmoor Heating"] {
         assert_eq!(best(&home, typed)["filename"], "terms-page.pdf", "{typed}");
     }
+    assert_eq!(best(&home, "7080")["filename"], "wrong-subtotal.pdf");
     assert_eq!(best(&home, "Birchmoor warranty")["section"], "Warranty");
     assert_eq!(best(&home, "siebtragermaschine")["kind"], "table");
     assert_eq!(best(&home, "pallet storage")["filename"], "peppol-ubl.xml");
