@@ -46,12 +46,13 @@ impl Embedding {
     }
 
     pub async fn work(self: Arc<Self>) {
+        let mut last = None;
         loop {
-            let outcome = self.embed_batch().await;
+            let outcome = self.embed_batch(last.as_ref()).await;
             self.outcome.send_replace(outcome.as_ref().err().cloned());
             match outcome {
-                Ok(true) => {}
-                Ok(false) => drop(timeout(IDLE_POLL, self.work_arrived.notified()).await),
+                Ok(served @ Some(_)) => last = served,
+                Ok(None) => drop(timeout(IDLE_POLL, self.work_arrived.notified()).await),
                 Err(_) => sleep(embed::RETRY_AFTER).await,
             }
         }
@@ -75,24 +76,25 @@ impl Embedding {
         }
     }
 
-    /// Whether there was anything to do.
-    async fn embed_batch(&self) -> Result<bool> {
-        if self.store.next_pending(1).await?.is_none() {
-            return Ok(false);
+    /// The collection that was served, if there was anything to do.
+    async fn embed_batch(&self, last: Option<&Collection>) -> Result<Option<Collection>> {
+        if self.store.next_pending(last, 1).await?.is_none() {
+            return Ok(None);
         }
         self.embedder.ready().await?;
         if let Some(stored) = self.store.embedding_model().await? {
             self.embedder.check(&stored)?;
         }
         let _turn = crate::lock::exclusive(&self.turn).await.map_err(Error::internal)?;
-        let Some(Pending { collection, keys, texts }) = self.store.next_pending(self.embedder.batch_size()).await?
+        let Some(Pending { collection, keys, texts }) =
+            self.store.next_pending(last, self.embedder.batch_size()).await?
         else {
-            return Ok(false);
+            return Ok(None);
         };
         let embedded = self.embedder.embed(texts).await?;
         let mut write = self.store.write().await?;
         write.store_vectors(&collection, &keys, &embedded).await?;
         write.commit_derived().await?;
-        Ok(true)
+        Ok(Some(collection))
     }
 }

@@ -34,10 +34,13 @@ impl Store {
         sqlx::query(sql).bind(collection.map(Collection::as_str)).fetch_one(&self.pool).await?.number("pending")
     }
 
-    pub async fn next_pending(&self, limit: usize) -> Result<Option<Pending>> {
-        let sql = "SELECT collection, text_key, text FROM vectors
-                   WHERE seq = 0 AND collection = (SELECT MIN(collection) FROM vectors WHERE seq = 0) LIMIT $1";
-        let rows: Vec<(String, i64, String)> = sqlx::query_as(sql).bind(limit as i64).fetch_all(&self.pool).await?;
+    /// From the collection whose turn comes after that of `last`, so that one backlog does not hold up the others.
+    pub async fn next_pending(&self, last: Option<&Collection>, limit: usize) -> Result<Option<Pending>> {
+        let sql = "SELECT collection, text_key, text FROM vectors WHERE seq = 0 AND collection = COALESCE(
+                       (SELECT MIN(collection) FROM vectors WHERE seq = 0 AND collection > $1),
+                       (SELECT MIN(collection) FROM vectors WHERE seq = 0)) LIMIT $2";
+        let query = sqlx::query_as(sql).bind(last.map_or("", Collection::as_str)).bind(limit as i64);
+        let rows: Vec<(String, i64, String)> = query.fetch_all(&self.pool).await?;
         let Some((collection, ..)) = rows.first() else { return Ok(None) };
         let collection = collection.parse().map_err(Error::internal)?;
         let (keys, texts) = rows.into_iter().map(|(_, key, text)| (Key(key), text)).unzip();

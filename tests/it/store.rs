@@ -19,6 +19,7 @@ on_both_databases!(
     deletion_is_refused_once_an_invoice_has_entered_approval,
     a_write_that_is_not_committed_leaves_nothing,
     text_with_a_nul_is_stored,
+    collections_take_turns_at_being_embedded,
     a_store_from_a_newer_version_is_refused_untouched,
     the_audit_log_cannot_be_changed,
     another_audit_key_can_read_but_not_write,
@@ -94,6 +95,19 @@ async fn text_with_a_nul_is_stored(home: Home) {
     let document = add(&mut write, "nul", |text| *text = "Al\0der".into()).await;
     write.commit(event()).await.unwrap();
     assert_eq!(document.invoices[0].supplier.as_deref(), Some("Al\u{FFFD}der"));
+}
+
+async fn collections_take_turns_at_being_embedded(home: Home) {
+    let store = home.store().await;
+    let queue = "INSERT INTO vectors (collection, text_key, seq, documents, text)
+                 VALUES ('archive', 1, 0, 1, 'old'), ('archive', 2, 0, 1, 'older'), ('inbox', 3, 0, 1, 'new')";
+    home.database().await.execute(queue).await.unwrap();
+    let mut last = None;
+    for turn in ["archive", "inbox", "archive"] {
+        let pending = store.next_pending(last.as_ref(), 1).await.unwrap().unwrap();
+        assert_eq!(pending.collection.as_str(), turn);
+        last = Some(pending.collection);
+    }
 }
 
 async fn a_store_from_a_newer_version_is_refused_untouched(home: Home) {
