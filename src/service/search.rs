@@ -94,12 +94,8 @@ impl Service {
     /// The query's vector; `None` while the store has none to compare it with.
     async fn meaning_of(&self, query: &str) -> Result<Option<(ModelId, Vec<f32>)>> {
         let Some(stored) = self.store.embedding_model().await? else { return Ok(None) };
-        let embedder = &self.retrieval.embedding.embedder;
-        if !self.retrieval.is_resident() {
-            // A download that this command did not wait for would end with it.
-            embedder.ready().await?;
-        }
-        let mut embedded = embedder.embed_query(query).await?;
+        self.see_download_through().await?;
+        let mut embedded = self.retrieval.embedding.embedder.embed_query(query).await?;
         stored.admit(&embedded.model)?;
         Ok(embedded.vectors.pop().map(|vector| (embedded.model, vector)))
     }
@@ -109,9 +105,18 @@ impl Service {
         if self.store.count_pending(Some(collection)).await? == 0 {
             return Ok((0, None));
         }
-        let drained = tokio::time::timeout(VECTOR_WAIT, self.retrieval.working().drained(Some(collection), |_, _| ()));
-        let stalled = drained.await.ok().and_then(Result::err);
+        let drained = async {
+            self.see_download_through().await?;
+            let drained = self.retrieval.working().drained(Some(collection), |_, _| ());
+            tokio::time::timeout(VECTOR_WAIT, drained).await.unwrap_or(Ok(()))
+        };
+        let stalled = drained.await.err();
         Ok((self.store.count_pending(Some(collection)).await?, stalled))
+    }
+
+    /// A download that a command did not wait for would end with it.
+    async fn see_download_through(&self) -> Result<()> {
+        if self.retrieval.is_resident() { Ok(()) } else { self.retrieval.embedding.embedder.ready().await }
     }
 }
 

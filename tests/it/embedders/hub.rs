@@ -11,6 +11,8 @@ use super::{MEANINGS, serve};
 #[derive(Default)]
 pub struct Hub {
     pub down: AtomicBool,
+    /// A download then takes longer than a search waits for vectors.
+    pub slow: AtomicBool,
     /// The files that were sent.
     pub downloads: Mutex<Vec<String>>,
 }
@@ -27,6 +29,9 @@ pub fn start() -> (Arc<Hub>, String) {
             "onnx/model.onnx" => weights(1.0),
             _ => return Err(StatusCode::NOT_FOUND),
         };
+        if state.slow.load(Ordering::SeqCst) {
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+        }
         state.downloads.lock().unwrap().push(file.into());
         Ok(bytes)
     }));

@@ -55,6 +55,19 @@ async fn without_the_model_keywords_work_and_vectors_follow_later() {
 }
 
 #[test]
+fn a_search_command_finishes_the_download_that_it_starts() {
+    let (hub, url) = hub::start();
+    hub.down.store(true, Ordering::SeqCst);
+    let home = using(&url, "acme/tiny");
+    assert_eq!(home.run(&["ingest", "car.pdf"]).code, 1);
+
+    hub.down.store(false, Ordering::SeqCst);
+    hub.slow.store(true, Ordering::SeqCst);
+    assert_eq!(found(&home, "repairs"), ["car.pdf"]);
+    assert_eq!(*hub.downloads.lock().unwrap(), ["tokenizer.json", "onnx/model.onnx"]);
+}
+
+#[test]
 fn a_default_model_with_another_hash_is_not_kept() {
     let home = using(&hub::start().1, crossfoot::embed::DEFAULT_MODEL);
     let run = home.run(&["ingest", "car.pdf"]);
