@@ -7,7 +7,7 @@ use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 
 use super::output::{self, Column, Format, items};
-use super::{Exit, Failure, Session, inputs, search};
+use super::{Exit, Failure, Session, inputs, reading, search};
 use crate::domain::Collection;
 use crate::ops::{Arguments, Entry, IngestDocument, Operation};
 
@@ -67,7 +67,12 @@ async fn store(session: &Session, collection: &Collection, inputs: Vec<inputs::I
         *if document["already_stored"] == true { &mut known } else { &mut new } += 1;
         match session.format {
             Format::Json => bar.suspend(|| output::print_json(&document))?,
-            Format::Text => rows.extend(invoice_rows(&document)),
+            Format::Text => {
+                rows.extend(invoice_rows(&document));
+                for finding in reading::findings(&document["findings"]).lines() {
+                    bar.suspend(|| output::note(&format!("{}: {finding}", output::cell(&document["file"]))));
+                }
+            }
         }
     }
     bar.finish_and_clear();

@@ -51,6 +51,16 @@ fn ingest_takes_folders_goes_on_after_a_bad_file_and_waits_for_vectors() {
 }
 
 #[test]
+fn ingest_reports_a_page_without_text() {
+    let mut pdf = lopdf::Document::load_mem(&sample("terms-page.pdf")).unwrap();
+    pdf.get_dictionary_mut(pdf.get_pages()[&2]).unwrap().remove(b"Contents");
+    let home = Home::new();
+    pdf.save(home.file("gap.pdf", "")).unwrap();
+    let run = home.run(&["ingest", "gap.pdf"]).success();
+    assert!(run.stderr.contains("gap.pdf: warning (page_without_text): Page 2 is blank."), "{run:?}");
+}
+
+#[test]
 fn search_takes_every_filter_and_survives_a_reindex() {
     let home = Home::new();
     home.file("in/alder.pdf", sample("alder-supply.pdf"));
