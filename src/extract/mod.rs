@@ -52,6 +52,9 @@ fn draft(pages: &[PageLayout], texts: Vec<PageText>, locale: Locale) -> Draft {
 
     let regions = header::region::regions(&rows);
     header::currency::read(&rows, &regions, locale.currency, &mut draft);
+    if let Some(currency) = draft.invoice.currency {
+        text::drop_converted_columns(&mut rows, currency);
+    }
     let has_three_decimals = draft.invoice.currency.is_some_and(|currency| currency.decimals() == 3);
     if !text::settle_numbers(&mut rows, has_three_decimals.then_some('.')) && has_three_decimals && !in_english {
         let message = "Nothing shows whether three digits after a separator are thousands or decimals; a point was read as the decimal mark.";

@@ -101,7 +101,7 @@ fn read(rows: &[Row], heads: &[Head], item: &Item, span: Range<usize>) -> Texts 
     let figures_start = item.spots.iter().map(|(_, spot)| spot.token(rows).rect.left).fold(f32::MAX, f32::min);
     let has_description = heads.iter().any(|head| head.role == Role::Description);
     let quantity = item.spot_of("quantity");
-    let (mut description, mut code, mut unit) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut description, mut code, mut unit) = (Vec::new(), None, Vec::new());
     for row in span {
         for (cell_index, cell) in rows[row].cells.iter().enumerate() {
             let is_figure =
@@ -126,11 +126,7 @@ fn read(rows: &[Row], heads: &[Head], item: &Item, span: Range<usize>) -> Texts 
                     description.extend(tokens)
                 }
                 Some(Role::Unit) if row == item.row && cell.words() == 1 => unit = tokens,
-                Some(Role::Code) if has_description && cell.words() <= 2 => {
-                    if code.is_empty() {
-                        code = tokens;
-                    }
-                }
+                Some(Role::Code) if has_description && cell.words() <= 2 => code = code.or(Some(tokens)),
                 role if cell.words() > 0
                     && (!has_description
                         && cell.rect.left < figures_start.max(heads[heads.len() - 1].rect.left - 1.0)
@@ -150,6 +146,7 @@ fn read(rows: &[Row], heads: &[Head], item: &Item, span: Range<usize>) -> Texts 
     if quantity.is_some() && description.first().is_some_and(|first| ["x", "×"].contains(&first.text.as_str())) {
         description.remove(0);
     }
+    let code = code.unwrap_or_default();
     if description.is_empty() {
         description = code.clone();
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rust_decimal::Decimal;
 
 use super::heading::{Head, Role};
-use crate::extract::text::{Cell, SUMS, Tag, Tags, Token, text_of};
+use crate::extract::text::{Caption, Cell, SUMS, Tag, Tags, Token, text_of};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Class {
@@ -70,7 +70,14 @@ impl Label {
                 .unwrap_or(tokens.end);
             let within =
                 cell.captions(SUMS.and(Tags::of(&[Tag::Percent, Tag::CreditColumn, Tag::Filler, Tag::ChargedOn])));
-            for caption in within.filter(|caption| tokens.contains(&caption.tokens.start)) {
+            // In "90 days at 29p per day", the remark is on the number before it and not on the amount.
+            let is_remark = |caption: &Caption| {
+                caption.tags.has(Tag::Aside)
+                    && cell.tokens[..caption.tokens.start]
+                        .last()
+                        .is_some_and(|before| before.number().is_some_and(|number| number.value.scale() > 0))
+            };
+            for caption in within.filter(|caption| tokens.contains(&caption.tokens.start) && !is_remark(caption)) {
                 let counts = caption.tokens.start < bracket;
                 if !caption.tags.meets(SUMS.and(Tags::of(&[Tag::Percent, Tag::CreditColumn]))) {
                     fillers += if counts { caption.letters() } else { 0 };

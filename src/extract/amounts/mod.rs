@@ -18,6 +18,7 @@ mod plan;
 mod row_kind;
 mod table;
 mod taxes;
+mod totals;
 
 use std::collections::{HashMap, HashSet};
 
@@ -139,7 +140,7 @@ pub fn read(rows: &[Row], draft: &mut Draft) -> Option<usize> {
     let has_table = (0..sheet.runs.len()).any(|run| sheet.is_headed(run)) || !sheet.priced_rows.is_empty();
     candidates.push(Lines { cost: if has_table { 1.2 * CONTRADICTION } else { 1.5 }, ..Lines::default() });
 
-    let totals = plan::totals(&sheet);
+    let totals = totals::candidates(&sheet);
     let mut plans: Vec<Plan> = totals
         .iter()
         .flat_map(|total| candidates.iter().flat_map(|lines| plan::plans(&sheet, *total, lines)))

@@ -219,7 +219,12 @@ impl Scanner<'_> {
             let credit = self.in_role(table, &values, Role::Credit)?;
             figures
                 .iter_mut()
-                .filter(|figure| figure.spot == credit)
+                .filter(|figure| {
+                    figure.spot == credit
+                        && !(figure.label.is_pure() && figure.label.says_total()
+                            || figure.class() == Class::Tax
+                            || figure.class() == Class::Due)
+                })
                 .for_each(|figure| figure.label.class = Class::Paid);
             return None;
         };

@@ -76,7 +76,12 @@ pub fn read(rows: &[Row], regions: &[Region], default: Option<Currency>, draft: 
         ([(vote, currency), rest @ ..], _) => {
             (*vote, Some(*currency), rest.first().is_none_or(|(other, _)| other.weight * 2 <= vote.weight))
         }
-        ([], [only]) => (best, Some(*only), true),
+        // A customer abroad is often billed in US dollars; a local tax or bank shows that the dollars are local.
+        ([], [only]) => (
+            best,
+            Some(*only),
+            best.sign != Sign::Dollar || only.code() == usual || default == Some(*only) || has_local_details(rows),
+        ),
         ([], _) if default.is_some() => (best, default, true),
         ([], _) => {
             (best, local.first().copied().or(Currency::from_code(usual)), best.sign == Sign::Yen && local.is_empty())
@@ -93,6 +98,11 @@ pub fn read(rows: &[Row], regions: &[Region], default: Option<Currency>, draft: 
     }
     let found = currency.map(|value| Found { value, evidence: vote.first.evidence.clone(), doubtful: false });
     draft.invoice.currency = record(draft, "currency", found);
+}
+
+fn has_local_details(rows: &[Row]) -> bool {
+    rows.iter()
+        .any(|row| [Tag::Tax, Tag::VatId, Tag::TaxNumber, Tag::BankCode].into_iter().any(|tag| row.mentions(tag)))
 }
 
 /// Each sign with the weight of its mentions, heaviest first.

@@ -5,7 +5,7 @@ use crate::extract::header::region::postal_region;
 use crate::extract::text::{COLUMNS, Cell, Found, SUMS, TITLES, Tag, Tags, Token, fold, text_of};
 
 const MOST_WORDS: usize = 9;
-const PLACES: Tags = Tags::span(Tag::UnitedStates, Tag::DayFirstCountry);
+pub const PLACES: Tags = Tags::span(Tag::UnitedStates, Tag::DayFirstCountry);
 
 #[derive(Debug, Clone)]
 pub struct Name {

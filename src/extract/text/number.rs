@@ -239,9 +239,9 @@ impl Number {
     }
 
     pub fn negate(&mut self) {
-        let negative = |value: Decimal| if value.is_zero() { value } else { -value.abs() };
-        self.value = negative(self.value);
-        self.otherwise = self.otherwise.map(negative);
+        for value in self.otherwise.iter_mut().chain([&mut self.value]).filter(|value| !value.is_zero()) {
+            *value = -value.abs();
+        }
     }
 
     pub fn is_percent(self) -> bool {

@@ -57,13 +57,8 @@ pub fn read(context: Context, group: &Group, label: &Label) -> Option<Vec<Figure
         && classes.iter().filter(|class| **class != Class::Unknown).count() >= 2
         && label.words <= 1
         && !context.lists_items;
-    if taxes.is_empty()
-        && !names_tax
-        && !is_total_row
-        && label.words > 0
-        && !sums_in_headings
-        && !(may_be_tax && classes.contains(&Class::Tax))
-    {
+    let is_about_sums = names_tax || is_total_row || sums_in_headings || may_be_tax && classes.contains(&Class::Tax);
+    if taxes.is_empty() && label.words > 0 && !is_about_sums {
         return None;
     }
     let mut figures: Vec<Figure> =

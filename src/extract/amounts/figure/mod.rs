@@ -12,7 +12,7 @@ pub use settle::settle_taxes;
 use super::heading::Head;
 use super::label::{Class, Label};
 use crate::domain::Rect;
-use crate::extract::text::{Number, Row, Sign, Spot, Tag};
+use crate::extract::text::{Number, Row, SUMS, Sign, Spot, Tag};
 
 /// A caption of more words is a sentence that mentions an amount.
 const LONGEST_CAPTION: usize = 9;
@@ -81,8 +81,9 @@ impl Figures {
     /// Adds the figures of the next row, and returns them.
     pub fn read_row(&mut self, rows: &[Row], row: usize, heads: &[Head], lists_items: bool) -> &mut [Figure] {
         let context = Context { rows, row, heads, lists_items, earlier: &self.all };
-        let mut own = Vec::new();
-        for group in group::split(rows, row) {
+        let mut own = captioned_after(rows, row);
+        let groups = if own.is_empty() { group::split(rows, row) } else { Vec::new() };
+        for group in groups {
             let label = group.label();
             match lone_rate(&group, &label) {
                 Some(rate) => self.lone_rate = self.lone_rate.or(Some(rate)),
@@ -94,6 +95,21 @@ impl Figures {
         self.all.append(&mut own);
         &mut self.all[start..]
     }
+}
+
+/// The figures of a row such as "24.99 net | 5.00 VAT | 29.99 gross", where each caption follows its amount.
+fn captioned_after(rows: &[Row], row: usize) -> Vec<Figure> {
+    let figures = rows[row].cells.iter().enumerate().filter_map(|(index, cell)| {
+        let number = cell.tokens[0].number().filter(|number| number.is_money() && cell.words() > 0)?;
+        let label = Label::of(&[(cell, 1..cell.tokens.len())]);
+        let names_sum = label.is_pure() && matches!(label.class, Class::Net | Class::Tax | Class::GrandTotal);
+        names_sum.then(|| Figure::new(rows, label, (Spot { row, cell: index, token: 0 }, number)))
+    });
+    let figures: Vec<Figure> = figures.collect();
+    let is_whole_row =
+        figures.len() > 1 && figures.len() == rows[row].tokens().filter(|token| token.is_money()).count();
+    let opens_with_sum = rows[row].cells[0].has_amount() || rows[row].cells[0].opening(SUMS).is_some();
+    if is_whole_row && opens_with_sum { figures } else { Vec::new() }
 }
 
 /// "Tax rate 7%", with the tax on another row.

@@ -81,7 +81,10 @@ impl<'a> Reader<'a> {
             let says_times =
                 price.before == "@" || ["x", "×"].contains(&price.before) && price.number.currency.is_some();
             let is_next = Spot { token: quantity.spot.token + 2, ..quantity.spot } == price.spot;
-            says_times && is_next && price.spot.row == item.row && spare.len() == 2
+            says_times
+                && is_next
+                && price.spot.row == item.row
+                && spare.iter().filter(|spare| spare.spot.row == item.row).count() == 2
         };
         let found = pairs
             .clone()

@@ -1,17 +1,17 @@
 //! Table headings: which rows they take up, and what each column holds.
 
+mod pieces;
+
 use std::ops::Range;
 
+use pieces::pieces;
 use rust_decimal::Decimal;
 
-use super::label::percent_in;
 use crate::domain::Rect;
-use crate::extract::text::{COLUMNS, Cell, Row, SUMS, Tag, Tags};
+use crate::extract::text::{COLUMNS, Cell, Number, Row, SUMS, Tag, Tags};
 
 const DATES: Tags = Tags::of(&[Tag::Date, Tag::OtherDate, Tag::Period, Tag::DueDate, Tag::IssueDate]);
 const HEADING: Tags = COLUMNS.and(SUMS).and(DATES);
-/// Headings further apart than this, in ems, are separate even within one phrase.
-const WIDEST_SPACE: f32 = 0.42;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Role {
@@ -79,39 +79,26 @@ pub fn at(rows: &[Row], index: usize) -> Option<Heading> {
     let own = pieces(row, body);
     let known = own.iter().filter(|head| head.role != Role::Unknown).count();
     let is_numeric = |head: &Head| matches!(head.role, Role::Amount | Role::Price | Role::Quantity | Role::Tax);
+    let captions_sums = row.cells.len() > 2 && row.cells.iter().all(|cell| cell.share(SUMS) > 0.9);
+    if captions_sums && !own.iter().any(is_numeric) {
+        return Some(Heading { end: index + 1, heads: own, lists_items: false });
+    }
     if known < 2 || known * 3 < own.len() || !own.iter().any(is_numeric) || row.cells.len() < 2 && known < 3 {
         return None;
     }
 
-    let belongs = |near: usize, upper: usize| {
-        let cells = &rows[near].cells;
-        let in_figures = |cell: &Cell| {
-            own.iter().all(|head| head.role != Role::Description || head.rect.overlap_x(cell.rect) < 0.0)
-                && cell.rect.left > own[0].rect.right
-        };
-        let fits = cells.iter().filter(|cell| cell.share(HEADING) >= 0.6 || in_figures(cell)).count();
-        rows[upper].gap_to(&rows[upper + 1]) < 0.9
-            && !(rows[upper + 1].ruled_above
-                && (cells.len() < 2
-                    || rows[near]
-                        .tokens()
-                        .any(|token| token.has_digit() && token.number().is_none_or(|number| !number.is_percent()))))
-            && has_no_values(&rows[near])
-            && fits * 2 > cells.len()
-            && cells.iter().all(|cell| {
-                cell.words() <= 5 && !cell.tokens.iter().any(|token| token.has_digit() && token.text.len() > 6)
-            })
-    };
     let start = (index.saturating_sub(2)..index)
         .rev()
-        .take_while(|near| belongs(*near, *near) && rows[*near].gap_to(&rows[*near + 1]) < 0.5)
+        .take_while(|near| continues(rows, *near, *near, &own) && rows[*near].gap_to(&rows[*near + 1]) < 0.5)
         .last()
         .unwrap_or(index);
-    let end =
-        (index + 1..rows.len().min(index + 5)).take_while(|near| belongs(*near, *near - 1)).last().unwrap_or(index) + 1;
+    let end = (index + 1..rows.len().min(index + 5))
+        .take_while(|near| continues(rows, *near, *near - 1, &own))
+        .last()
+        .unwrap_or(index)
+        + 1;
     let mut heads = stack(rows[start..end].iter().map(|row| pieces(row, body)).collect());
 
-    let has = |heads: &[Head], role| heads.iter().any(|head| head.role == role);
     if let Some(body) = body {
         complete_from(body, &mut heads);
     }
@@ -124,9 +111,34 @@ pub fn at(rows: &[Row], index: usize) -> Option<Heading> {
     (has_money || about_sums).then_some(Heading { end, heads, lists_items })
 }
 
+/// Whether row `near` is a further line of the heading `own`, from which the gap under row `upper` parts it.
+fn continues(rows: &[Row], near: usize, upper: usize, own: &[Head]) -> bool {
+    let (row, cells) = (&rows[near], &rows[near].cells);
+    let is_over_figures = |cell: &Cell| {
+        own.iter().all(|head| head.role != Role::Description || head.rect.overlap_x(cell.rect) < 0.0)
+            && cell.rect.left > own[0].rect.right
+    };
+    let fitting = cells.iter().filter(|cell| cell.share(HEADING) >= 0.6 || is_over_figures(cell)).count();
+    let has_code = |longest: usize| {
+        row.tokens().any(|token| {
+            token.has_digit() && token.text.len() > longest && !token.number().is_some_and(Number::is_percent)
+        })
+    };
+    let is_ruled_off = rows[upper + 1].ruled_above && (cells.len() < 2 || has_code(0));
+    rows[upper].gap_to(&rows[upper + 1]) < 0.9
+        && !is_ruled_off
+        && has_no_values(row)
+        && !has_code(6)
+        && fitting * 2 > cells.len()
+        && cells.iter().all(|cell| cell.words() <= 5)
+}
+
+fn has(heads: &[Head], role: Role) -> bool {
+    heads.iter().any(|head| head.role == role)
+}
+
 /// Mends what the headings leave unsaid, from the first row under them.
 fn complete_from(body: &Row, heads: &mut Vec<Head>) {
-    let has = |heads: &[Head], role| heads.iter().any(|head| head.role == role);
     let first = &body.cells[0];
     let starts_with_text =
         first.words() > 0 && first.tokens[0].number().is_none() && first.rect.overlap_x(heads[0].rect) > 0.0;
@@ -183,90 +195,6 @@ fn has_no_values(row: &Row) -> bool {
         numbers.filter(|number| !number.is_percent()).any(|number| number.is_money() || cell.words() == 0)
     };
     !row.cells.iter().any(is_value) && row.tokens().all(|token| token.date().is_none())
-}
-
-/// The headings in one row. A phrase is cut where headings touch, as the gaps or the first row of the `body` show.
-fn pieces(row: &Row, body: Option<&Row>) -> Vec<Head> {
-    let mut heads = Vec::new();
-    for cell in &row.cells {
-        let mut start = 0;
-        let mut family_so_far = None;
-        for caption in cell.captions(HEADING) {
-            let (at, family) = (caption.tokens.start, family(caption.tags));
-            let follows_rate = at > 0
-                && cell.tokens[at - 1].text.ends_with('%')
-                && cell.tokens[at - 1].number().is_none()
-                && family == Some(Family::Money);
-            let changes_family =
-                family.is_some() && family_so_far.is_some() && family != family_so_far && family != Some(Family::Text);
-            let is_joined = at > 0
-                && (cell.tokens[at].text.starts_with(['(', '/'])
-                    || cell.tokens[at - 1].text.ends_with(['/', '('])
-                    || cell.tokens[at - 1].text.eq_ignore_ascii_case("per"));
-            let starts_token = cell.captions(HEADING).all(|other| other.tokens.end <= at || other.tokens.start >= at);
-            if at > start
-                && starts_token
-                && (body.is_some_and(|body| has_numbers_either_side(cell, start, at, body))
-                    || !is_joined
-                        && (stands_apart(cell, at) || follows_rate || changes_family && cell.share(HEADING) > 0.7))
-            {
-                heads.push(head(cell, start..at));
-                (start, family_so_far) = (at, None);
-            }
-            family_so_far = family_so_far.or(family);
-        }
-        heads.push(head(cell, start..cell.tokens.len()));
-    }
-    heads
-}
-
-#[derive(PartialEq, Clone, Copy)]
-enum Family {
-    Text,
-    Count,
-    Money,
-}
-
-fn family(tags: Tags) -> Option<Family> {
-    match role(tags) {
-        Role::Quantity | Role::OrderedQuantity => Some(Family::Count),
-        Role::Price | Role::Amount => Some(Family::Money).filter(|_| !tags.has(Tag::Description)),
-        role => role.holds_text().then_some(Family::Text),
-    }
-}
-
-fn has_numbers_either_side(cell: &Cell, start: usize, at: usize, body: &Row) -> bool {
-    let numbers = || {
-        body.cells
-            .iter()
-            .filter(|cell| cell.words() <= 1)
-            .flat_map(|cell| &cell.tokens)
-            .filter(|token| token.number().is_some())
-    };
-    let (left, right) = (cell.rect_of(start..at), cell.rect_of(at..cell.tokens.len()));
-    let closes_left = |rect: Rect| rect.overlap_x(left) > 0.0 && rect.right < right.left + 0.3 * right.height();
-    let is_aligned = numbers().any(|token| closes_left(token.rect) && token.rect.right > cell.tokens[at - 1].rect.left);
-    is_aligned && numbers().any(|token| token.rect.overlap_x(right) > 0.0 && token.rect.left > left.right)
-}
-
-fn stands_apart(cell: &Cell, token: usize) -> bool {
-    let (left, right) = (&cell.tokens[token - 1], &cell.tokens[token]);
-    let gap = right.rect.left - left.rect.right;
-    let letter = left.rect.width() / left.text.chars().count() as f32;
-    let is_fixed_width_space = (gap - letter).abs() < 0.03 * left.size;
-    gap > WIDEST_SPACE * left.size && !is_fixed_width_space
-}
-
-fn head(cell: &Cell, tokens: Range<usize>) -> Head {
-    let within = || cell.captions(HEADING).filter(|caption| tokens.contains(&caption.tokens.start));
-    let known: usize = within().map(|caption| caption.letters()).sum();
-    let tags = within()
-        .map(|caption| caption.tags)
-        .reduce(Tags::and)
-        .filter(|_| known * 4 >= cell.letters(tokens.clone()))
-        .unwrap_or_default();
-    let text = crate::extract::text::text_of(&cell.tokens[tokens.clone()]);
-    Head { rate: percent_in(&cell.tokens[tokens.clone()]), rect: cell.rect_of(tokens), role: role(tags), tags, text }
 }
 
 /// Joins the rows of a heading. One that spans several below it, as "CGST" spans "Rate" and "Amount", goes into each.
