@@ -33,7 +33,11 @@ pub fn of(sheet: &Sheet, items: &[&Item]) -> Vec<Texts> {
         } else {
             previous.unwrap_or(item.row.saturating_sub(1))
         };
-        let top_of_box = (floor..=item.row).rev().take(MOST_ROWS).find(|row| rows[*row].ruled_above);
+        let is_sum = |row: usize| {
+            row < item.row && rows[row].cells[0].share(SUMS) > 0.9 && rows[row].cells[1..].iter().any(Cell::has_amount)
+        };
+        let mut above = (floor..=item.row).rev().take(MOST_ROWS).take_while(|row| !is_sum(*row));
+        let top_of_box = above.find(|row| rows[*row].ruled_above);
         if let Some(top) = top_of_box.filter(|_| is_boxed && table.is_headed()) {
             starts.push(top);
             continue;

@@ -235,8 +235,14 @@ fn subtotals(sheet: &Sheet, plan: &Plan) -> Vec<Option<usize>> {
             figure.in_column,
         )
     });
+    // Only its caption or its place right under the lines tells an untaxed subtotal from the total printed twice.
     options.retain(|index| {
-        figures[*index].value != total || matches!(figures[*index].class(), Class::Subtotal | Class::Net)
+        let figure = &figures[*index];
+        let sums_up_lines = *index == plan.window.start
+            && plan.tax.is_zero()
+            && figure.class() == Class::Total
+            && figure.value == plan.lines.sum;
+        figure.value != total || sums_up_lines || matches!(figure.class(), Class::Subtotal | Class::Net)
     });
     let mut seen = HashSet::new();
     options.retain(|index| seen.insert(figures[*index].value));

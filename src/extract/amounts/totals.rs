@@ -26,12 +26,15 @@ pub fn candidates(sheet: &Sheet) -> Vec<(usize, f32)> {
         };
         let later = sheet.figures[sheet.figures.partition_point(|other| other.spot <= figure.spot)..].iter().take(8);
         let is_outranked = class >= 3.0
-            && later.into_iter().any(|other| {
+            && later.clone().any(|other| {
                 matches!(other.class(), Class::Total | Class::GrandTotal)
                     && other.label.is_pure()
                     && !other.loose
                     && !other.in_column
             });
+        let is_repeated_below = later.clone().next().is_some_and(|next| {
+            next.class() == figure.class() && next.value == figure.value && next.spot.row == figure.spot.row + 1
+        });
         let doubts = [
             (is_outranked, CONTRADICTION),
             (figure.loose && has_decimals, 2.0),
@@ -39,6 +42,7 @@ pub fn candidates(sheet: &Sheet) -> Vec<(usize, f32)> {
             (!figure.label.opens, 1.0),
             (figure.value.is_zero(), 3.0),
             (figure.in_column, 0.2),
+            (is_repeated_below, 0.01),
         ];
         Some(class + doubts.into_iter().filter(|(applies, _)| *applies).map(|(_, cost)| cost).sum::<f32>())
     };
