@@ -168,8 +168,8 @@ async fn vectors_of_another_model_are_refused() {
 #[tokio::test]
 async fn words_are_found_however_they_are_typed() {
     let texts = [
-        "Invoice No.FA-2017/0009 for 1.234,56 EUR",
-        "Invoice FA-2017/0010 and 0009",
+        "Invoice No.QX-2031/0047 for 1.234,56 EUR",
+        "Invoice QX-2031/0048 and 0047",
         "Crème brûlée, Große Straße",
         "Late pay-\nment penalties: title:(a OR b)",
         "請求書の支払期限",
@@ -181,9 +181,9 @@ async fn words_are_found_however_they_are_typed() {
     let documents = entries.iter().map(|entry| entry.doc_id.clone()).collect();
     apply(&index, Batch { documents, entries, ..Batch::default() }).await;
     for (query, wanted) in [
-        ("fa-2017-0009", "0"),
+        ("qx-2031-0047", "0"),
         ("1,234.56", "0"),
-        ("FA20170010", "1"),
+        ("QX20310048", "1"),
         ("CREME BRULEE", "2"),
         ("strasse", "2"),
         ("payment", "3"),
