@@ -4,6 +4,7 @@
 
 mod amounts;
 mod beside;
+mod cautions;
 mod doubts;
 mod header;
 mod parties;
@@ -75,6 +76,7 @@ fn draft(pages: &[PageLayout], texts: Vec<PageText>, locale: Locale) -> Draft {
     header::kind::read(&rows, &mut draft);
     parties::read(&rows, table_row, &mut draft);
 
+    draft.findings.extend(cautions::of(&rows, table_row, &draft.invoice));
     draft.findings.extend(doubts::undecodable(&rows));
     if draft.invoice.document_type == DocumentType::Other && draft.invoice.total.is_none() {
         // What was found in a text that bills nothing is chance.

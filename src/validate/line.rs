@@ -9,6 +9,7 @@ use crate::domain::{Extractor, Finding, FindingCode, Invoice, LineItem, Severity
 pub(crate) const PLAIN_PRODUCT: &str = "quantity × price";
 pub(crate) const AMOUNT_WITH_TAX: &str = "net price, amount with tax";
 const PRICE_WITH_TAX: &str = "gross price, amount without tax";
+const ALREADY_DISCOUNTED: &str = "price already discounted";
 const CHANGE_OF_BASIS: [&str; 2] = [AMOUNT_WITH_TAX, PRICE_WITH_TAX];
 
 pub(super) fn check(invoice: &Invoice, extractor: Extractor, report: &mut Report) {
@@ -22,6 +23,12 @@ pub(super) fn check(invoice: &Invoice, extractor: Extractor, report: &mut Report
             && line.amount.is_some_and(|amount| !amount.is_zero());
         is_taxed && line.tax_rate.is_some() && line_method(line, invoice_rate, decimals) == Some(PLAIN_PRODUCT)
     });
+    // So are discounts already in every price or in none.
+    let applies_discounts = invoice.lines.iter().any(|line| {
+        !line.discount_percents.is_empty()
+            && expected(line) != undiscounted(line)
+            && line_method(line, invoice_rate, decimals) == Some(PLAIN_PRODUCT)
+    });
     for (index, line) in invoice.lines.iter().enumerate() {
         let Some(amount) = line.amount else { continue };
         let mut fault = |code, field: &str, message: String| {
@@ -34,6 +41,7 @@ pub(super) fn check(invoice: &Invoice, extractor: Extractor, report: &mut Report
         let (Some(quantity), Some(price)) = (line.quantity, line.unit_price) else { continue };
         match line_method(line, invoice_rate, decimals)
             .filter(|method| !(has_plain_taxed_line && CHANGE_OF_BASIS.contains(method)))
+            .filter(|method| !(applies_discounts && *method == ALREADY_DISCOUNTED && line.discount.is_none()))
         {
             Some(method) => report.held("line_amount", method),
             None => {
@@ -94,7 +102,7 @@ pub(crate) fn line_method(line: &LineItem, invoice_rate: Option<Decimal>, decima
     } else if line.discount.is_some() && !line.discount_percents.is_empty() && gives(less_percents(plain, line)) {
         Some("discount printed as rate and amount")
     } else if gives(plain) || line.discount.is_some_and(|discount| gives(plain - discount)) {
-        Some("price already discounted")
+        Some(ALREADY_DISCOUNTED)
     } else if line.tax_amount.is_some_and(|tax| gives(expected + tax))
         || rate.is_some_and(|rate| gives(expected + percent_of(expected, rate)))
     {

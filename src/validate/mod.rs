@@ -2,6 +2,7 @@
 //!
 //! There is no general tolerance: figures agree by a named method, which the reading records, or they do not.
 
+mod adjustment;
 mod chain;
 mod fields;
 mod line;
@@ -68,6 +69,9 @@ pub(crate) fn arithmetic(invoice: &Invoice, extractor: Extractor) -> Report {
     line::check(invoice, extractor, &mut report);
     let taxed = chain::check(invoice, extractor, &mut report);
     tax::check(invoice, taxed, extractor, &mut report);
+    if extractor != Extractor::Xml {
+        adjustment::check(invoice, &mut report);
+    }
     report
 }
 

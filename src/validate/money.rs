@@ -89,3 +89,12 @@ pub(super) fn out_of_range(invoice: &Invoice) -> Option<Finding> {
         .or_else(|| rates.find_map(|rate| rate.filter(|rate| rate.abs() > Decimal::ONE_THOUSAND)))?;
     Some(Finding::review(FindingCode::TotalUnproven, format!("The figure {absurd} is too large to be checked.")))
 }
+
+/// What each choice of lines comes to. Nothing if there are so many that some choice would explain any figure.
+pub(super) fn sums_of_some_lines(invoice: &Invoice) -> Vec<Decimal> {
+    const MOST_LINES: usize = 10;
+    if invoice.lines.is_empty() || invoice.lines.len() > MOST_LINES {
+        return Vec::new();
+    }
+    subset_sums(invoice.lines.iter().filter_map(|line| line.amount))
+}

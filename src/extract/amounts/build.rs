@@ -182,7 +182,15 @@ fn settle(built: &mut Built, sheet: &Sheet, plan: &Plan) {
                 && figures[*index].value != total
                 && fit(figures, &possible, figures[*index].value - total).is_some()
         }
-        Class::Unknown => follows_settlement(*index) && *index + 1 == after.end && figures[*index].label.words == 0,
+        Class::Unknown => {
+            possible.iter().any(|(other, _)| {
+                after.contains(other)
+                    && other < index
+                    && figures[*other].label.words > 0
+                    && figures[*other].class() != Class::Unknown
+            }) && *index + 1 == after.end
+                && figures[*index].label.words == 0
+        }
         _ => false,
     };
     let mut dues: Vec<usize> = nearest_first().filter(is_due).take(6).collect();

@@ -4,7 +4,7 @@ use super::region::Region;
 use crate::domain::{Currency, Draft, Evidence, Finding, FindingCode};
 use crate::extract::beside;
 use crate::extract::record;
-use crate::extract::text::{Found, Row, Sign, Tag, Token, fold};
+use crate::extract::text::{Cell, Found, Number, Row, Sign, Tag, Token, fold};
 
 /// Currency codes that are also words or abbreviations, and count only on an amount.
 const ALSO_WORDS: [&str; 29] = [
@@ -100,6 +100,13 @@ pub fn read(rows: &[Row], regions: &[Region], default: Option<Currency>, draft: 
     draft.invoice.currency = record(draft, "currency", found);
 }
 
+/// The share capital or a fixed fee is stated in the seller's currency, whatever the invoice's.
+fn is_legal_notice(cell: &Cell) -> bool {
+    let is_round_sum =
+        |number: Number| number.currency.is_some() && number.value.is_integer() && !number.value.is_zero();
+    cell.mentions(Tag::Aside) && cell.words() > 1 && cell.tokens.iter().filter_map(Token::number).any(is_round_sum)
+}
+
 fn has_local_details(rows: &[Row]) -> bool {
     rows.iter()
         .any(|row| [Tag::Tax, Tag::VatId, Tag::TaxNumber, Tag::BankCode].into_iter().any(|tag| row.mentions(tag)))
@@ -120,7 +127,7 @@ fn votes(rows: &[Row]) -> Vec<Vote> {
     }
     for row in rows {
         let is_total = [Tag::Total, Tag::GrandTotal, Tag::Due].into_iter().any(|tag| row.mentions(tag));
-        for cell in &row.cells {
+        for cell in row.cells.iter().filter(|cell| !is_legal_notice(cell)) {
             let weight = if cell.words() > 8 {
                 1
             } else if is_total {
@@ -147,8 +154,9 @@ fn votes(rows: &[Row]) -> Vec<Vote> {
                 };
                 let in_words = || {
                     let qualifier = fold(
-                        &cell.tokens
-                            [index.checked_sub(1).filter(|_| code.len() >= 6 && fold(code).starts_with("dollar"))?]
+                        &cell.tokens[index.checked_sub(1).filter(|_| {
+                            ["dollar", "dollars", "funds"].iter().any(|word| code.eq_ignore_ascii_case(word))
+                        })?]
                         .text,
                     );
                     Sign::parse(DOLLARS.iter().find(|(word, _)| *word == qualifier)?.1)

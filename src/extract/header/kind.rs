@@ -8,6 +8,9 @@ use crate::extract::text::{Found, Row, TITLES, Tag, Token};
 pub struct Title {
     pub tag: Tag,
     pub score: f32,
+    page: u32,
+    /// Counted within its page.
+    row: usize,
     found: Found<()>,
 }
 
@@ -65,11 +68,26 @@ pub fn titles(rows: &[Row]) -> Vec<Title> {
             let score = plainness + 2.0 * size.min(2.5) + if is_bold { 0.3 } else { 0.0 }
                 - 1.5 * index as f32 / rows.len() as f32
                 - if field.is_some_and(|field| field.tags.has(Tag::OtherNumber)) { 1.0 } else { 0.0 };
-            titles.push(Title { tag, score, found: Found::new((), row.page, &cell.tokens[caption.tokens.clone()]) });
+            titles.push(Title {
+                tag,
+                score,
+                page: row.page,
+                row: index,
+                found: Found::new((), row.page, &cell.tokens[caption.tokens.clone()]),
+            });
         }
     }
     titles.sort_by(|a, b| b.score.total_cmp(&a.score));
     titles
+}
+
+/// A form titled "Invoice" may state its real type on the next rows.
+fn credit_follows(rows: &[Row], title: &Title) -> bool {
+    let mut next =
+        rows.iter().filter(|row| row.page == title.page).skip(title.row + 1).take(2).flat_map(|row| &row.cells);
+    next.any(|cell| {
+        cell.words() <= 7 && cell.captions(Tag::CreditTitle.into()).any(|credit| credit.tokens.end == cell.tokens.len())
+    })
 }
 
 /// Decides the type, once the number and the amounts are read.
@@ -123,7 +141,9 @@ pub fn read(rows: &[Row], draft: &mut Draft) {
         Some(Tag::ReceiptTitle) if has_sums => {
             (DocumentType::Invoice, Some("The document is a receipt for something already paid."))
         }
-        Some(Tag::InvoiceTitle) if rival(Tag::CreditTitle).is_some() => {
+        Some(Tag::InvoiceTitle)
+            if rival(Tag::CreditTitle).is_some() || title.is_some_and(|title| credit_follows(rows, title)) =>
+        {
             (DocumentType::CreditNote, Some("The document is titled both as an invoice and as a credit note."))
         }
         Some(Tag::InvoiceTitle) if title.is_some_and(|title| title.score >= PROMINENT) || has_sums => {

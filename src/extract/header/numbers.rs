@@ -61,6 +61,12 @@ pub fn same_number(a: &str, b: &str) -> bool {
     a == b || a.len().min(b.len()) >= 4 && (a.ends_with(&b) || b.ends_with(&a))
 }
 
+pub fn has_credit_title(rows: &[Row]) -> bool {
+    beside::captions(rows, Tag::CreditTitle.into()).any(|title| {
+        title.caption.starts_cell() && title.own_cell().words() <= 4 && !rows[title.row].tokens().any(Token::is_money)
+    })
+}
+
 /// Everything captioned as the document's number, best first.
 pub fn invoice_numbers(rows: &[Row]) -> Vec<Candidate> {
     let wanted = TITLES.and(Tags::of(&[
@@ -72,8 +78,7 @@ pub fn invoice_numbers(rows: &[Row]) -> Vec<Candidate> {
     ]));
     let first_page = rows.first().map_or(0, |row| row.page);
     let is_credit = |captioned: &Captioned| captioned.own_cell().mentions(Tag::CreditTitle);
-    let has_credit_title = beside::captions(rows, Tag::CreditTitle.into())
-        .any(|title| title.caption.starts_cell() && title.own_cell().words() <= 4);
+    let has_credit_title = has_credit_title(rows);
     let mut candidates = Vec::new();
     for captioned in beside::captions(rows, wanted) {
         let cell = captioned.own_cell();
@@ -112,8 +117,12 @@ pub fn invoice_numbers(rows: &[Row]) -> Vec<Candidate> {
         let is_title = captioned.caption.tags.meets(TITLES);
         let in_sentence = captioned.words_before() > if is_title { 1 } else { 2 } && !follows_title;
         // On a credit note, "Invoice no." is as likely the invoice that it credits.
-        let worth = worth * if in_sentence { 0.55 } else { 1.0 }
-            + if has_credit_title && is_credit(&captioned) { 3.0 } else { 0.0 };
+        let on_credit_note: f32 = match (has_credit_title, is_credit(&captioned)) {
+            (true, true) => 3.0,
+            (true, false) if cell.mentions(Tag::InvoiceTitle) || captioned.has(Tag::InvoiceNumber) => -0.35 * worth,
+            _ => 0.0,
+        };
+        let worth = worth * if in_sentence { 0.55 } else { 1.0 } + on_credit_note.max(0.0);
         let is_heading =
             rows[captioned.row].cells.iter().any(|cell| cell.share(Tags::of(&[Tag::Description, Tag::Quantity])) > 0.8);
         for value in
@@ -151,7 +160,9 @@ pub fn invoice_numbers(rows: &[Row]) -> Vec<Candidate> {
             }
             let later = if captioned.page() == first_page { 0.0 } else { 1.5 };
             let far_from_title = if is_title && value.place != Place::SameCell { 0.9 } else { 1.0 };
-            let score = worth * value.closeness * far_from_title - later - 0.002 * captioned.row.min(100) as f32;
+            let score = (worth + on_credit_note.min(0.0)) * value.closeness * far_from_title
+                - later
+                - 0.002 * captioned.row.min(100) as f32;
             candidates.push(Candidate { found, score, row: value.row });
             break;
         }
@@ -230,7 +241,12 @@ pub fn identifier(rows: &[Row], value: Beside, even_a_date: bool) -> Option<Foun
         {
             end += 2;
         } else if is_open && next.date().is_none()
-            || ends_in_groups && next.rect.left - tokens[end - 1].rect.right < 0.45 * next.size
+            || ends_in_groups && next.rect.left - tokens[end - 1].rect.right < 0.65 * next.size
+            || end + 1 == tokens.len()
+                && series == 0
+                && next.text.len() == 1
+                && is_series(next)
+                && !next.is_punctuation()
         {
             end += 1;
         } else {

@@ -1,11 +1,11 @@
 //! The seller's account, and how the invoice is to be paid. An account that is to be debited is the buyer's.
 
 use super::block::{Block, Owner};
-use crate::domain::{Draft, PaymentMethod, Rect};
+use crate::domain::{Draft, Finding, FindingCode, PaymentMethod, Rect};
 use crate::extract::beside::{self, next_line};
 use crate::extract::header::numbers::first_identifier;
 use crate::extract::record;
-use crate::extract::text::{Found, Row, Spot, Tag, Token};
+use crate::extract::text::{Found, Row, Sign, Spot, Tag, Token};
 use crate::validate::iban_checksum_holds;
 
 /// Each country's length of IBAN.
@@ -32,7 +32,7 @@ pub fn read(rows: &[Row], blocks: &[Block], draft: &mut Draft) {
         draft.invoice.payment.method = record(draft, "payment.method", stated);
     }
 
-    let iban = sellers_iban(rows, blocks);
+    let iban = sellers_iban(rows, blocks, draft);
     draft.invoice.payment.iban = record(draft, "payment.iban", iban);
 
     let bic = beside::captions(rows, Tag::Bic.into()).flat_map(|captioned| captioned.values()).find_map(|value| {
@@ -53,7 +53,7 @@ pub fn read(rows: &[Row], blocks: &[Block], draft: &mut Draft) {
     }
 }
 
-fn sellers_iban(rows: &[Row], blocks: &[Block]) -> Option<Found<String>> {
+fn sellers_iban(rows: &[Row], blocks: &[Block], draft: &mut Draft) -> Option<Found<String>> {
     let spots = rows.iter().enumerate().flat_map(|(index, row)| row.spots(index));
     let (mut sellers, mut buyers) = (Vec::new(), Vec::<(usize, String)>::new());
     for (spot, found) in spots.filter_map(|(spot, _)| Some((spot, iban(rows, spot)?))).take(MOST_IBANS) {
@@ -66,11 +66,26 @@ fn sellers_iban(rows: &[Row], blocks: &[Block]) -> Option<Found<String>> {
         {
             buyers.push((spot.row, found.value));
         } else {
-            sellers.push(found);
+            sellers.push((spot.row, found));
         }
     }
-    sellers.retain(|found| buyers.iter().all(|(_, theirs)| *theirs != found.value));
-    sellers.into_iter().min_by_key(|found| !iban_checksum_holds(&found.value))
+    sellers.retain(|(_, found)| buyers.iter().all(|(_, theirs)| *theirs != found.value));
+    let has_several = sellers.iter().any(|(_, found)| found.value != sellers[0].1.value);
+    if has_several && rows.iter().any(|row| row.mentions(Tag::Redirection)) {
+        let message =
+            "Several accounts are printed, with a notice that the debt is assigned or the account has changed.";
+        draft.findings.push(Finding::review(FindingCode::ConflictingValues, message).on("payment.iban"));
+    }
+    // A seller may keep one account for each currency.
+    let is_for_another_currency = |row: usize| {
+        let named =
+            rows[row.saturating_sub(1)..=row].iter().rev().find_map(|row| row.tokens().find_map(Token::currency));
+        named.zip(draft.invoice.currency).is_some_and(|(named, own)| !named.agrees_with(Sign::Exactly(own)))
+    };
+    let best = sellers
+        .into_iter()
+        .min_by_key(|(row, found)| (is_for_another_currency(*row), !iban_checksum_holds(&found.value)));
+    best.map(|(_, found)| found)
 }
 
 fn is_called_yours(rows: &[Row], spot: Spot) -> bool {

@@ -18,6 +18,19 @@ impl Checker<'_> {
         if named.is_empty() { pick(&|own| own.is_none_or(|own| !own.is_zero())) } else { named }
     }
 
+    /// The sum of the lines that are marked with `rate`, if others are marked as exempt.
+    pub(super) fn marked_base(&self, rate: Decimal) -> Option<Decimal> {
+        let marked = |rate: Decimal| {
+            self.invoice
+                .lines
+                .iter()
+                .filter(|line| line.tax_rate == Some(rate))
+                .filter_map(|line| line.amount)
+                .sum::<Decimal>()
+        };
+        Some(marked(rate)).filter(|base| !base.is_zero() && !marked(Decimal::ZERO).is_zero())
+    }
+
     fn is_split(&self, rate: Decimal) -> bool {
         self.invoice.taxes.iter().filter(|tax| tax.rate == Some(rate)).count() > 1
     }
@@ -33,7 +46,8 @@ impl Checker<'_> {
         taxed_charges
             .extend(invoice.charges.iter().take(8).flat_map(|charge| [charge.amount, charges - charge.amount]));
         let mut bases = Vec::new();
-        for start in goods.into_iter().chain([at_rate]) {
+
+        for start in goods.filter(|_| self.marked_base(rate).is_none()).into_iter().chain([at_rate]) {
             let share = goods.and_then(|goods| allowances.checked_mul(start)?.checked_div(goods));
             for allowed in
                 [allowances, Decimal::ZERO].into_iter().chain(share.filter(|share| share.abs() <= allowances.abs()))
@@ -57,6 +71,8 @@ impl Checker<'_> {
         let bases = tax.base.map_or_else(|| self.possible_bases(rate), |base| vec![base]);
         let any_base = |test: &dyn Fn(Decimal) -> bool| bases.iter().any(|base| test(*base));
         let includes_tax = self.taxed.is_some_and(|taxed| taxed.includes_tax);
+        let line_sum: Decimal = self.invoice.lines.iter().filter_map(|line| line.amount).sum();
+        let lines_are_gross = includes_tax || self.invoice.subtotal.is_some_and(|subtotal| subtotal != line_sum);
         let all_rates: Decimal = self.invoice.taxes.iter().filter_map(|tax| tax.rate).map(|rate| rate.abs()).sum();
         let others = tax_sum(self.invoice) - tax.amount;
         let lines = self.lines_at(rate);
@@ -70,7 +86,8 @@ impl Checker<'_> {
         let per_unit = || {
             let tax_of =
                 |line: &LineItem| round(percent_of(line.unit_price?, rate), self.decimals).checked_mul(line.quantity?);
-            let sum = self.invoice.lines.iter().try_fold(Decimal::ZERO, |sum, line| sum.checked_add(tax_of(line)?));
+            let mut taxed = self.invoice.lines.iter().filter(|line| line.tax_rate.is_none_or(|own| !own.is_zero()));
+            let sum = taxed.try_fold(Decimal::ZERO, |sum, line| sum.checked_add(tax_of(line)?));
             sum == Some(tax.amount)
         };
 
@@ -78,7 +95,7 @@ impl Checker<'_> {
             Some("per rate")
         } else if per_line(percent_of) {
             Some("rounded per line")
-        } else if per_line(included_in)
+        } else if lines_are_gross && per_line(included_in)
             || any_base(&|base| gives(included_in(base + tax.amount, rate)))
             || (includes_tax || tax.base.is_some()) && any_base(&|base| gives(included_in(base, rate)))
             || includes_tax && any_base(&|base| gives(base * rate / (Decimal::ONE_HUNDRED + all_rates)))

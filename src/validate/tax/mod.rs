@@ -8,13 +8,11 @@ use rust_decimal::Decimal;
 
 use super::Report;
 use super::chain::{Taxed, tax_sum};
-use super::money::{cash_rounds_to, decimals, included_in, percent_of, round, rounds_to, show, subset_sums};
+use super::money::{cash_rounds_to, decimals, included_in, percent_of, round, rounds_to, show, sums_of_some_lines};
 use crate::domain::{Extractor, Finding, FindingCode, Invoice, LineItem, Tax};
 
 /// Standard rates of VAT and GST, to recognise an included tax whose rate is not printed.
 const USUAL_RATES: [u8; 17] = [5, 6, 7, 8, 9, 10, 12, 13, 15, 16, 18, 19, 20, 21, 22, 23, 25];
-/// With more lines than this, some choice of them would explain any tax by chance.
-const MOST_LINES_TO_COMBINE: usize = 10;
 
 /// Whether the invoice's tax may be part of `gross`, rather than missing from it. Printed rates are checked later.
 pub(super) fn could_be_included(invoice: &Invoice, gross: Decimal) -> bool {
@@ -44,7 +42,8 @@ pub(super) fn check(invoice: &Invoice, taxed: Option<Taxed>, extractor: Extracto
     checker.check_sum(extractor, report);
     for (index, tax) in invoice.taxes.iter().enumerate().take(200) {
         let Some(rate) = tax.rate else { continue };
-        let Some(base) = tax.base.or_else(|| checker.net()) else { continue };
+        let stated = tax.base.or_else(|| checker.marked_base(rate));
+        let Some(base) = stated.or_else(|| checker.net()) else { continue };
         let exact = percent_of(base, rate);
         let method = checker.method(tax, rate).or_else(|| {
             (extractor == Extractor::Xml && (exact - tax.amount).abs() <= Decimal::ONE)
@@ -56,7 +55,7 @@ pub(super) fn check(invoice: &Invoice, taxed: Option<Taxed>, extractor: Extracto
         }
         let (exact, amount) = (show(round(exact, checker.decimals)), show(tax.amount));
         let message = format!("{}% of {} is {exact} but the tax is {amount}.", rate.normalize(), show(base));
-        let finding = if tax.base.is_none() && checker.fits_some_lines(tax, rate) {
+        let finding = if stated.is_none() && checker.fits_some_lines(tax, rate) {
             Finding::review(FindingCode::TaxAmount, format!("{message} That fits only if some lines are exempt."))
         } else {
             Finding::error(FindingCode::TaxAmount, message)
@@ -64,6 +63,7 @@ pub(super) fn check(invoice: &Invoice, taxed: Option<Taxed>, extractor: Extracto
         report.found(finding.on(format!("taxes[{index}].amount")));
     }
     if extractor != Extractor::Xml {
+        checker.check_sense(report);
         checker.check_included(report);
         checker.check_bases(report);
         checker.check_against_lines(report);
@@ -93,19 +93,30 @@ impl Checker<'_> {
     }
 
     fn fits_some_lines(&self, tax: &Tax, rate: Decimal) -> bool {
-        match &self.sums_of_some_lines()[..] {
+        match &sums_of_some_lines(self.invoice)[..] {
             [] => self.net().is_some_and(|net| tax.amount.abs() < percent_of(net, rate).abs()),
             sums => sums.iter().any(|sum| rounds_to(percent_of(*sum, rate), tax.amount, self.decimals)),
         }
     }
 
-    /// What each choice of lines comes to; nothing if there are too many.
-    fn sums_of_some_lines(&self) -> Vec<Decimal> {
-        let lines = &self.invoice.lines;
-        if lines.is_empty() || lines.len() > MOST_LINES_TO_COMBINE {
-            return Vec::new();
-        }
-        subset_sums(lines.iter().filter_map(|line| line.amount))
+    /// A tax can add up and still make no sense: against the total's sign, or twice on the whole invoice.
+    fn check_sense(&self, report: &mut Report) {
+        let (invoice, tax) = (self.invoice, tax_sum(self.invoice));
+        let is_on_whole = |tax: &Tax| {
+            self.net().zip(tax.rate).is_some_and(|(net, rate)| {
+                !tax.amount.is_zero() && rounds_to(percent_of(net, rate), tax.amount, self.decimals)
+            })
+        };
+        let is_doubled =
+            invoice.taxes.windows(2).any(|pair| pair[0] == pair[1] && pair[0].base.is_none() && is_on_whole(&pair[0]));
+        let message = if invoice.total.is_some_and(|total| total > Decimal::ZERO) && tax < Decimal::ZERO {
+            format!("The tax of {} is negative, but the total is not.", show(tax))
+        } else if is_doubled {
+            "The same tax is added twice.".to_owned()
+        } else {
+            return;
+        };
+        report.found(Finding::review(FindingCode::TaxSum, message).on("taxes"));
     }
 
     /// The total does not depend on an included tax, so something else has to bear that out.
@@ -145,7 +156,7 @@ impl Checker<'_> {
             || bases.len() > 1 && rounds_to(net * Decimal::TWO, sum, self.decimals)
             || rounds_to(net, once, self.decimals)
             || bases.iter().all(is_known)
-            || self.sums_of_some_lines().contains(&(net - sum))
+            || sums_of_some_lines(self.invoice).contains(&(net - sum))
         {
             report.held("tax_base", "sum of bases");
         } else {

@@ -2,7 +2,11 @@
 
 use super::date_beside;
 use crate::extract::beside::{self, HEADER};
-use crate::extract::text::{Found, PrintedDate, Row, Spot, TITLES, Tag, Tags};
+use crate::extract::header::numbers::has_credit_title;
+use crate::extract::text::{Cell, Found, PrintedDate, Row, Spot, TITLES, Tag, Tags, Token};
+
+const OTHER_DOCUMENTS: Tags =
+    Tags::of(&[Tag::PoNumber, Tag::OrderNumber, Tag::DeliveryNote, Tag::OurReference, Tag::OtherNumber]);
 
 pub struct Candidate {
     pub found: Found<PrintedDate>,
@@ -16,6 +20,7 @@ pub fn issue_dates(rows: &[Row], number_row: Option<usize>) -> Vec<Candidate> {
         number_row.map_or(0.0, |number| 1.0 / (1.0 + 0.3 * number.abs_diff(row) as f32)) - 0.02 * row.min(50) as f32
     };
     let mut candidates = Vec::new();
+    let has_credit_title = has_credit_title(rows);
     let mut claimed = Vec::new();
     let dated = Tags::of(&[Tag::IssueDate, Tag::Date, Tag::DueDate, Tag::OtherDate, Tag::Period]);
     for captioned in beside::captions(rows, dated).take(400) {
@@ -25,7 +30,19 @@ pub fn issue_dates(rows: &[Row], number_row: Option<usize>) -> Vec<Candidate> {
         let in_table = row.cells.iter().any(|cell| cell.share(Tags::of(&[Tag::Description, Tag::Quantity])) > 0.8)
             && captioned.rest().is_empty()
             && !row.mentions(Tag::InvoiceNumber);
-        let worth = match captioned.words_before() {
+        let names_invoice = || {
+            let cites = |row: &Row| {
+                (row.mentions(Tag::InvoiceNumber) || row.mentions(Tag::PrecedingInvoice))
+                    && !row.mentions(Tag::CreditTitle)
+            };
+            let cell = captioned.own_cell();
+            has_credit_title
+                && !cell.mentions(Tag::CreditTitle)
+                && (cell.mentions(Tag::InvoiceTitle) || rows[..captioned.row].last().is_some_and(cites))
+        };
+        let worth: f32 = match captioned.words_before() {
+            // On a credit note, "Invoice date" may be that of the invoice which it credits.
+            _ if captioned.has(Tag::IssueDate) && names_invoice() => 5.0,
             _ if captioned.has(Tag::IssueDate) && captioned.words_before() <= 2 => 10.0,
             _ if captioned.has(Tag::IssueDate) => 6.0,
             0 if captioned.has(Tag::Date) && in_table => 2.0,
@@ -34,17 +51,23 @@ pub fn issue_dates(rows: &[Row], number_row: Option<usize>) -> Vec<Candidate> {
             _ => continue,
         };
         // Beside another number, as in "Order no. | Dated", a bare "Date" is that document's.
-        let of_another =
-            captioned.cell.checked_sub(1).and_then(|before| row.cells[before].opening(HEADER)).is_some_and(|before| {
-                before.tags.has_any(&[
-                    Tag::PoNumber,
-                    Tag::OrderNumber,
-                    Tag::DeliveryNote,
-                    Tag::OurReference,
-                    Tag::OtherNumber,
-                ])
-            });
-        let worth = if of_another && !captioned.has(Tag::IssueDate) { worth - 1.5 } else { worth };
+        let names_another =
+            |cell: &Cell| cell.opening(HEADER).is_some_and(|caption| caption.tags.meets(OTHER_DOCUMENTS));
+        let before = row.cells[..captioned.cell].last();
+        let runs_into = |before: &Cell| {
+            before.tokens.iter().any(Token::has_digit)
+                && captioned.rect().left - before.rect.right < 2.5 * before.rect.height()
+        };
+        let worth = match () {
+            () if captioned.has(Tag::IssueDate) => worth,
+            () if names_another(captioned.own_cell())
+                || before.is_some_and(|before| names_another(before) && runs_into(before)) =>
+            {
+                worth.min(2.5)
+            }
+            () if before.is_some_and(names_another) => worth - 1.5,
+            () => worth,
+        };
         let later = if row.page == first_page { 0.0 } else { 2.0 };
         candidates.push(Candidate { found, score: worth * (0.5 + closeness / 2.0) + nearness(captioned.row) - later });
     }
