@@ -26,6 +26,14 @@ pub enum Code {
     Unauthenticated,
     Forbidden,
 
+    InvoiceNotValid,
+    InvoiceHeld,
+    InvoiceRejected,
+    NotPayable,
+    NotApproved,
+    ApprovalStale,
+    SeparationOfDuties,
+
     ModelMismatch,
     Unavailable,
     Internal,

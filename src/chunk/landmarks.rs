@@ -38,7 +38,7 @@ impl<'a> Landmarks<'a> {
         for reading in readings.iter().filter(commercial) {
             let located = |field: &str| match reading.evidence.get(field)? {
                 Evidence::Page { page, rect, .. } => Some((*page, *rect)),
-                Evidence::Xml { .. } | Evidence::Derived { .. } => None,
+                Evidence::Xml { .. } | Evidence::Edit { .. } | Evidence::Derived { .. } => None,
             };
             for field in reading.evidence.keys() {
                 if let Some((page, rect)) = located(field)

@@ -10,6 +10,7 @@ mod invoice;
 mod limits;
 mod names;
 mod page;
+mod policy;
 mod reading;
 mod stored;
 
@@ -25,5 +26,6 @@ pub use invoice::{
 pub use limits::{DateOrder, Limits, Locale};
 pub use names::{name_of, named};
 pub use page::{Concealment, HiddenText, Page, TextSource, Word};
-pub use reading::{Check, Draft, Evidence, Extractor, PageRange, Reading, Verdict};
+pub use policy::{ApprovalPolicy, Company, Policy, Tier, Tolerances};
+pub use reading::{Check, Confirmation, Draft, Evidence, Extractor, PageRange, Reading, Verdict};
 pub use stored::{ChunkCounts, CollectionSummary, Document, InvoiceStatus, InvoiceSummary, StoredInvoice};

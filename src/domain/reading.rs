@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +31,18 @@ pub struct Reading {
     pub checks: Vec<Check>,
     /// Where each value came from, by field: `total`, `seller.name`, `lines[0].amount`.
     pub evidence: BTreeMap<String, Evidence>,
+    /// Present once a person has confirmed this version's doubts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub confirmation: Option<Confirmation>,
+}
+
+/// A person's word that a reading is right in spite of these findings.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Confirmation {
+    pub confirmed_by: String,
+    pub at: Timestamp,
+    pub reason: String,
+    pub findings: Vec<Finding>,
 }
 
 /// `valid`: other printed figures prove the total. `invalid`: printed figures contradict each other.
@@ -82,13 +95,24 @@ pub enum Evidence {
     Derived {
         derived: String,
     },
+    Edit {
+        edited_by: String,
+        at: Timestamp,
+        /// The value that the person gave; empty if they removed it.
+        text: String,
+        /// What was read from the document before anyone edited it.
+        printed: Option<Box<Evidence>>,
+    },
 }
 
 impl Evidence {
     /// The value as printed, or what it was derived from.
     pub fn text(&self) -> &str {
         match self {
-            Self::Page { text, .. } | Self::Xml { text, .. } | Self::Derived { derived: text } => text,
+            Self::Page { text, .. }
+            | Self::Xml { text, .. }
+            | Self::Edit { text, .. }
+            | Self::Derived { derived: text } => text,
         }
     }
 

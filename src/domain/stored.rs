@@ -77,12 +77,19 @@ pub struct StoredInvoice {
     pub reading: Reading,
 }
 
-/// How far an invoice has come. Past `received`, its document can no longer be deleted.
+/// How far an invoice has come. `settled` is an approved credit note, or an invoice that leaves nothing to pay.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum InvoiceStatus {
     Received,
+    Held,
+    Matched,
     InApproval,
+    Approved,
+    Scheduled,
+    Paid,
+    Settled,
+    Rejected,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -59,9 +59,11 @@ fn status(code: Code) -> StatusCode {
     match code {
         Code::InvalidArgument => StatusCode::BAD_REQUEST,
         Code::Unauthenticated => StatusCode::UNAUTHORIZED,
-        Code::Forbidden => StatusCode::FORBIDDEN,
+        Code::Forbidden | Code::SeparationOfDuties => StatusCode::FORBIDDEN,
         Code::NotFound => StatusCode::NOT_FOUND,
         Code::Conflict | Code::ModelMismatch => StatusCode::CONFLICT,
+        Code::InvoiceNotValid | Code::InvoiceHeld | Code::InvoiceRejected | Code::NotPayable => StatusCode::CONFLICT,
+        Code::NotApproved | Code::ApprovalStale => StatusCode::CONFLICT,
         Code::LimitExceeded => StatusCode::PAYLOAD_TOO_LARGE,
         Code::UnsupportedFile => StatusCode::UNSUPPORTED_MEDIA_TYPE,
         Code::EmptyFile | Code::DamagedFile | Code::PasswordProtected | Code::NoText => {

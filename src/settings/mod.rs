@@ -1,5 +1,6 @@
 //! What an operator sets. Everything is read and checked once, at start; a bad value stops the program.
 
+mod policy;
 mod search;
 mod variables;
 
@@ -10,7 +11,7 @@ use std::time::Duration;
 pub use search::SearchSettings;
 pub use variables::{Secret, Variables};
 
-use crate::domain::{DateOrder, Limits, Locale};
+use crate::domain::{DateOrder, Limits, Locale, Policy};
 use crate::error::{Code, Error, Result};
 use variables::bad_value;
 
@@ -35,6 +36,7 @@ pub struct Settings {
     /// How many documents are read at once.
     pub workers: NonZeroUsize,
     pub search: SearchSettings,
+    pub policy: Policy,
 }
 
 /// Which tools a process offers over MCP. It grants nothing.
@@ -71,6 +73,7 @@ impl Settings {
         let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         Ok(Self {
             search: SearchSettings::read(&home, variables)?,
+            policy: policy::load(&home)?,
             home,
             database_url: checked_secret(variables, "CROSSFOOT_DATABASE_URL", "a postgres:// URL", |url| {
                 url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "postgres" | "postgresql"))

@@ -6,11 +6,13 @@ mod chain;
 mod fields;
 mod line;
 mod money;
+mod proof;
 mod tax;
 
 pub use fields::iban_checksum_holds;
 pub(crate) use line::{AMOUNT_WITH_TAX, PLAIN_PRODUCT, line_method, undiscounted};
 pub(crate) use money::{percent_of, rounds_to, show};
+pub use proof::{Validated, draft_of, is_confirmable};
 
 use crate::domain::{Check, Draft, Evidence, Extractor, Finding, Invoice, Reading, Severity, Verdict};
 
@@ -55,7 +57,7 @@ pub fn judge(draft: Draft) -> Reading {
     };
     let checks =
         report.checks.into_iter().map(|(check, method)| Check { check: check.into(), method: method.into() }).collect();
-    Reading { verdict, extractor, pages, invoice, findings, checks, evidence }
+    Reading { verdict, extractor, pages, invoice, findings, checks, evidence, confirmation: None }
 }
 
 /// The checks on figures alone. The layout extractor also uses them to compare readings of a page.
