@@ -1,20 +1,28 @@
 //! The vocabulary that every layer shares. Money is a decimal, and a string in JSON; never a float.
 
+mod account;
 mod caller;
+mod catalogue;
 mod collection;
 mod contents;
 mod currency;
 mod finding;
 mod geometry;
 mod invoice;
+mod keys;
 mod limits;
+mod matched;
 mod names;
+mod order;
 mod page;
 mod policy;
 mod reading;
 mod stored;
+mod supplier;
 
+pub use account::{AccountNumber, AccountStatus, BankAccount};
 pub use caller::{Caller, Key, Scope, User};
+pub use catalogue::{Budget, CostCentre, Item};
 pub use collection::Collection;
 pub use contents::{Chunk, ChunkKind, Contents, MediaType};
 pub use currency::Currency;
@@ -23,9 +31,15 @@ pub use geometry::Rect;
 pub use invoice::{
     Adjustment, DocumentType, Invoice, LineItem, Party, Payment, PaymentMethod, Period, Reference, ReferenceKind, Tax,
 };
+pub use keys::{code_key, name_key, order_key, words};
 pub use limits::{DateOrder, Limits, Locale};
+pub use matched::{Comparison, Exception, ExceptionType, Match, MatchedLine, PairedBy, Pairing, Tolerances};
 pub use names::{name_of, named};
+pub use order::{
+    Allocation, LineKind, NamedOrders, Order, OrderLine, OrderStatus, Purchase, Receipt, ReceiptKind, ReceiptLine,
+};
 pub use page::{Concealment, HiddenText, Page, TextSource, Word};
 pub use policy::{ApprovalPolicy, Company, Policy, Tier, Tolerances};
 pub use reading::{Check, Confirmation, Draft, Evidence, Extractor, PageRange, Reading, Verdict};
 pub use stored::{ChunkCounts, CollectionSummary, Document, InvoiceStatus, InvoiceSummary, StoredInvoice};
+pub use supplier::{Hold, Supplier};

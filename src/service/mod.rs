@@ -24,6 +24,7 @@ pub use search::{SearchRequest, SearchResponse};
 
 pub use crate::store::{InvoiceFilter, Original, Window, random_hex};
 
+use crate::erp::Erp;
 use crate::error::Result;
 use crate::settings::Settings;
 use crate::store::Store;
@@ -32,6 +33,7 @@ use retrieval::Retrieval;
 pub struct Service {
     settings: Settings,
     store: Store,
+    erp: Erp,
     readers: Readers,
     retrieval: Retrieval,
 }
@@ -41,11 +43,21 @@ impl Service {
     pub async fn open(settings: Settings) -> Result<Arc<Self>> {
         let store = Store::open(&settings).await?;
         let retrieval = Retrieval::new(&store, &settings);
-        Ok(Arc::new(Self { readers: Readers::new(&settings), settings, store, retrieval }))
+        Ok(Arc::new(Self {
+            readers: Readers::new(&settings),
+            erp: Erp::built_in(store.clone()),
+            settings,
+            store,
+            retrieval,
+        }))
     }
 
     pub fn settings(&self) -> &Settings {
         &self.settings
+    }
+
+    pub fn erp(&self) -> &Erp {
+        &self.erp
     }
 
     pub async fn close(&self) {

@@ -11,6 +11,7 @@ mod documents;
 mod files;
 mod invoices;
 mod keys;
+mod ledger;
 mod schema;
 mod vectors;
 
@@ -25,6 +26,7 @@ pub use columns::{folded, scaled};
 pub use documents::{NewDocument, Original};
 pub use files::random_hex;
 pub use invoices::InvoiceFilter;
+pub use ledger::Record;
 pub use vectors::Pending;
 
 use crate::error::{Code, Error, Result};

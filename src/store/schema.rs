@@ -12,8 +12,10 @@ struct Migration {
 }
 
 /// A migration's number is its place here, from 1.
-const MIGRATIONS: &[Migration] =
-    &[Migration { sql: include_str!("migrations/0001_documents.sql"), append_only: &["audit_log"] }];
+const MIGRATIONS: &[Migration] = &[
+    Migration { sql: include_str!("migrations/0001_documents.sql"), append_only: &["audit_log"] },
+    Migration { sql: include_str!("migrations/0002_ledger.sql"), append_only: &["receipts"] },
+];
 
 pub async fn migrate(pool: &AnyPool, dialect: Dialect) -> Result<()> {
     if applied(&mut *pool.acquire().await?, dialect).await? == MIGRATIONS.len() {

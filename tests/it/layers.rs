@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 use crate::support::repository;
 
 const FRONT_ENDS: &[&str] = &["cli", "rest", "mcp", "main"];
-const PURE: &[&str] = &["pdf", "layout", "chunk", "einvoice", "extract", "validate"];
+const PURE: &[&str] = &["pdf", "layout", "chunk", "einvoice", "extract", "validate", "matching"];
 const VOCABULARY: &[&str] = &["domain", "error"];
 
 /// From the top down.
@@ -15,7 +15,7 @@ const LAYERS: &[&[&str]] = &[
     FRONT_ENDS,
     &["ops"],
     &["service"],
-    &["store", "search", "embed", "reader", "ocr", "settings", "lock"],
+    &["erp", "store", "search", "embed", "reader", "ocr", "settings", "lock"],
     PURE,
     VOCABULARY,
 ];
