@@ -6,8 +6,8 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Payment;
 use super::keys::code_key;
+use super::{Currency, Payment};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct BankAccount {
@@ -55,6 +55,15 @@ pub enum AccountNumber {
 }
 
 impl BankAccount {
+    /// The account that a transfer goes to: the oldest verified one that takes the currency. No document has a say.
+    pub fn payee(accounts: &[Self], currency: Currency) -> Option<&Self> {
+        accounts.iter().filter(|account| account.is_verified()).find(|account| match account.number {
+            AccountNumber::Iban { .. } => currency.code() == "EUR",
+            AccountNumber::Ach { .. } => currency.code() == "USD",
+            AccountNumber::Domestic { .. } => false,
+        })
+    }
+
     pub fn is_verified(&self) -> bool {
         self.status == AccountStatus::Verified
     }

@@ -23,6 +23,12 @@ pub struct CostCentre {
     pub budgets: Vec<Budget>,
 }
 
+impl CostCentre {
+    pub fn budget_on(&self, date: Date) -> Option<&Budget> {
+        self.budgets.iter().find(|budget| (budget.start..=budget.end).contains(&date))
+    }
+}
+
 /// What a cost centre may spend from `start` to `end`, both included, without tax.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Budget {

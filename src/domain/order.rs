@@ -113,6 +113,15 @@ pub struct Allocation {
     pub amount: Decimal,
 }
 
+impl Order {
+    pub fn total(&self) -> Decimal {
+        self.lines
+            .iter()
+            .map(|line| line.amount().round_dp(self.currency.decimals()))
+            .fold(Decimal::ZERO, Decimal::saturating_add)
+    }
+}
+
 impl OrderLine {
     /// What so many units cost at the agreed price, unrounded.
     pub fn cost_of(&self, quantity: Decimal) -> Decimal {

@@ -11,6 +11,8 @@ pub struct Supplier {
     /// Other names that its invoices carry.
     pub aliases: Vec<String>,
     pub tax_ids: Vec<String>,
+    /// Where its invoices go that name no order.
+    pub cost_centre: Option<String>,
     /// While there is one, nothing is paid to it.
     pub hold: Option<Hold>,
     /// The user who created it.

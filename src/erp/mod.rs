@@ -6,8 +6,10 @@
 
 mod marks;
 
+use rust_decimal::Decimal;
+
 use crate::domain::{
-    AccountNumber, BankAccount, CostCentre, Item, NamedOrders, Order, Party, Payment, Purchase, Supplier,
+    AccountNumber, BankAccount, Budget, CostCentre, Item, NamedOrders, Order, Party, Payment, Purchase, Supplier,
 };
 use crate::error::{Code, Error, Result};
 use crate::store::{Listed, Record, Store, Window};
@@ -72,6 +74,11 @@ impl Erp {
 
     pub async fn cost_centres(&self, window: Window) -> Result<Listed<CostCentre>> {
         self.store.list(None, window).await
+    }
+
+    /// What orders have taken of one of the cost centre's budgets. Cancelled ones take nothing.
+    pub async fn committed(&self, cost_centre: &str, budget: &Budget) -> Result<Decimal> {
+        self.store.committed(cost_centre, budget).await
     }
 
     pub async fn orders(&self, supplier_id: Option<&str>, window: Window) -> Result<Listed<Order>> {

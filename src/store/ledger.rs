@@ -1,12 +1,15 @@
 //! The tables of the built-in ERP. A record is read and written whole; the rules about it are in `erp`.
 
+use rust_decimal::Decimal;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::{Any, AssertSqlSafe, Executor, Row};
 
-use super::columns::{Columns, to_json};
+use super::columns::{Columns, scaled, to_json};
 use super::{Listed, Store, Window, Write};
-use crate::domain::{BankAccount, CostCentre, Item, Order, Receipt, Supplier, code_key, name_of, order_key};
+use crate::domain::{
+    BankAccount, Budget, CostCentre, Item, Order, OrderStatus, Receipt, Supplier, code_key, name_of, order_key,
+};
 use crate::error::Result;
 
 pub trait Record: Serialize + DeserializeOwned + Send + Sync {
@@ -116,6 +119,15 @@ impl Store {
         Ok(window.cut(rows.iter().map(|row| Ok((row.try_get("id")?, row.json("record")?))).collect::<Result<_>>()?))
     }
 
+    /// What the orders dated in the budget's period and currency come to.
+    pub async fn committed(&self, cost_centre: &str, budget: &Budget) -> Result<Decimal> {
+        let sql = "SELECT CAST(COALESCE(SUM(amount_scaled), 0) AS BIGINT) FROM commitments
+                   WHERE cost_centre = $1 AND currency = $2 AND order_date BETWEEN $3 AND $4";
+        let query = sqlx::query_scalar(sql).bind(CostCentre::code_of(cost_centre)).bind(budget.currency.code());
+        let sum: i64 = query.bind(name_of(&budget.start)).bind(name_of(&budget.end)).fetch_one(&self.pool).await?;
+        Ok(Decimal::new(sum, 4).round_dp(budget.currency.decimals()))
+    }
+
     pub async fn suppliers_marked(&self, mark: &str) -> Result<Vec<Supplier>> {
         marked(&self.pool, mark).await
     }
@@ -139,6 +151,25 @@ impl Write {
         );
         let query = sqlx::query(AssertSqlSafe(sql)).bind(record.code()).bind(record.parent()).bind(to_json(record)?);
         query.execute(&mut *self.tx).await?;
+        Ok(())
+    }
+
+    /// Stores the order together with what it takes of its cost centre's budget.
+    pub async fn put_order(&mut self, order: &Order) -> Result<()> {
+        self.put(order).await?;
+        sqlx::query("DELETE FROM commitments WHERE order_code = $1").bind(order.code()).execute(&mut *self.tx).await?;
+        if let Some(cost_centre) = order.cost_centre.as_deref().filter(|_| order.status != OrderStatus::Cancelled) {
+            let sql = "INSERT INTO commitments (order_code, cost_centre, order_date, currency, amount_scaled)
+                       VALUES ($1, $2, $3, $4, $5)";
+            sqlx::query(sql)
+                .bind(order.code())
+                .bind(CostCentre::code_of(cost_centre))
+                .bind(name_of(&order.order_date))
+                .bind(order.currency.code())
+                .bind(scaled(order.total()))
+                .execute(&mut *self.tx)
+                .await?;
+        }
         Ok(())
     }
 

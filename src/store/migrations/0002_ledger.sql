@@ -1,5 +1,5 @@
--- The built-in ERP. Each table has the same shape: `code` is the key that a record is found by, `parent` the code of
--- the record that it belongs to, and `record` the whole of it as JSON. No row is ever deleted.
+-- The built-in ERP. Each table of records has the same shape: `code` is the key that a record is found by, `parent` the code of
+-- the record that it belongs to, and `record` the whole of it as JSON. None is ever deleted.
 
 CREATE TABLE suppliers (
     id     BIGINT PRIMARY KEY,
@@ -45,6 +45,16 @@ CREATE TABLE orders (
     record TEXT NOT NULL
 );
 CREATE INDEX orders_by_supplier ON orders (parent, id);
+
+-- What each order that is not cancelled takes of its cost centre's budget, in ten-thousandths.
+CREATE TABLE commitments (
+    order_code    TEXT PRIMARY KEY REFERENCES orders (code),
+    cost_centre   TEXT NOT NULL REFERENCES cost_centres (code),
+    order_date    TEXT NOT NULL,
+    currency      TEXT NOT NULL,
+    amount_scaled BIGINT NOT NULL
+);
+CREATE INDEX commitments_by_cost_centre ON commitments (cost_centre, currency, order_date, amount_scaled);
 
 CREATE TABLE receipts (
     id     BIGINT PRIMARY KEY,
