@@ -34,6 +34,7 @@ pub enum Code {
     ApprovalStale,
     SeparationOfDuties,
 
+    AuditBroken,
     ModelMismatch,
     Unavailable,
     Internal,

@@ -1,6 +1,7 @@
 //! The command line. Results go to stdout; progress, logs and errors go to stderr.
 
 mod admin;
+mod audit;
 mod call;
 mod documents;
 mod extract;
@@ -84,6 +85,8 @@ enum HomeCommand {
     Keys(admin::Keys),
     /// Rebuild the index from the store, and embed again with the current model
     Reindex,
+    /// Check the audit log, its checkpoints, and the approvals and payments that it records
+    VerifyAudit(audit::VerifyAudit),
 }
 
 enum Failure {
@@ -159,6 +162,7 @@ impl HomeCommand {
             Self::Call(command) => command.run(&session).await,
             Self::Users(command) => command.run(&service, format).await,
             Self::Keys(command) => command.run(&service, format).await,
+            Self::VerifyAudit(command) => command.run(&service, format).await,
             Self::Reindex => search::reindex(&service, format).await,
         };
         service.close().await;

@@ -73,7 +73,7 @@ pub fn save<'a>(chosen: Option<&'a Path>, default: &'a Path, bytes: &[u8]) -> Re
     file.and_then(|mut file| file.write_all(bytes)).map(|()| path).map_err(|error| unwritable(path, &error))
 }
 
-fn unwritable(path: &Path, error: &io::Error) -> Error {
+pub fn unwritable(path: &Path, error: &io::Error) -> Error {
     let (code, next) = match error.kind() {
         io::ErrorKind::AlreadyExists => (Code::Conflict, "Name the file to write with --output."),
         _ => (Code::Unavailable, "Check the folder, its permissions and the free space."),

@@ -69,7 +69,7 @@ fn status(code: Code) -> StatusCode {
         Code::EmptyFile | Code::DamagedFile | Code::PasswordProtected | Code::NoText => {
             StatusCode::UNPROCESSABLE_ENTITY
         }
-        Code::Internal | Code::InvalidSetting => StatusCode::INTERNAL_SERVER_ERROR,
+        Code::Internal | Code::InvalidSetting | Code::AuditBroken => StatusCode::INTERNAL_SERVER_ERROR,
         Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
     }
 }

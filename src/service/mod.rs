@@ -1,5 +1,6 @@
 //! The core: one file for each workflow. Transactions and gates live here, so every interface gets the same ones.
 
+mod audit;
 mod documents;
 mod embedding;
 mod extract;

@@ -26,6 +26,8 @@ pub struct Settings {
     /// Whom the CLI and MCP over stdio act as.
     pub api_key: Option<Secret>,
     pub audit_key: Option<Secret>,
+    /// The file to which signed checkpoints of the audit log are appended.
+    pub audit_checkpoints: PathBuf,
     /// The names, besides loopback, by which the server may be reached. Lower case and without a port.
     pub allowed_hosts: Vec<String>,
     pub profile: Profile,
@@ -74,6 +76,7 @@ impl Settings {
         Ok(Self {
             search: SearchSettings::read(&home, variables)?,
             policy: policy::load(&home)?,
+            audit_checkpoints: home.join(variables.text("CROSSFOOT_AUDIT_CHECKPOINTS").unwrap_or("audit.checkpoints")),
             home,
             database_url: checked_secret(variables, "CROSSFOOT_DATABASE_URL", "a postgres:// URL", |url| {
                 url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "postgres" | "postgresql"))

@@ -7,6 +7,7 @@ use hmac::{Hmac, KeyInit, Mac};
 use serde_json::{Value, json};
 use sha2::Sha256;
 
+use super::checkpoints::Checkpoint;
 use super::{Store, Write, files};
 use crate::domain::Caller;
 use crate::error::{Code, Error, Result};
@@ -42,12 +43,17 @@ impl AuditKey {
         Hmac::new_from_slice(key.trim().as_bytes()).map(Self).map_err(Error::internal)
     }
 
-    fn sign(&self, text: &str) -> String {
+    pub fn sign(&self, text: &str) -> String {
         hex::encode(self.0.clone().chain_update(text).finalize().into_bytes())
     }
 
+    /// The MAC of an event that follows the one with `previous_mac`.
+    pub fn chain(&self, previous_mac: &str, event: &str) -> String {
+        self.sign(&format!("{previous_mac}\n{event}"))
+    }
+
     /// Tells keys apart without revealing them.
-    fn id(&self) -> String {
+    pub fn id(&self) -> String {
         self.sign("key id")[..16].to_owned()
     }
 }
@@ -60,7 +66,7 @@ impl Store {
 }
 
 impl Write {
-    pub(super) async fn append(&mut self, event: Event) -> Result<()> {
+    pub(super) async fn append(&mut self, event: Event) -> Result<Checkpoint> {
         let key_id = self.audit_key.id();
         let last: Option<(i64, String, String)> =
             sqlx::query_as("SELECT seq, key_id, mac FROM audit_log ORDER BY seq DESC LIMIT 1")
@@ -72,18 +78,21 @@ impl Write {
             Some(_) => return Err(other_key()),
         };
         let Event { caller, user, action, detail } = event;
-        let text =
-            json!({"seq": seq, "at": self.now, "caller": caller, "user": user, "action": action, "detail": detail})
-                .to_string();
-        let mac = self.audit_key.sign(&format!("{previous}\n{text}"));
+        let mut record =
+            json!({"seq": seq, "at": self.now, "caller": caller, "user": user, "action": action, "detail": detail});
+        if !self.attested.is_empty() {
+            record["rows"] = json!(self.take_row_changes().await?);
+        }
+        let text = record.to_string();
+        let mac = self.audit_key.chain(&previous, &text);
         sqlx::query("INSERT INTO audit_log (seq, event, key_id, mac) VALUES ($1, $2, $3, $4)")
             .bind(seq)
             .bind(text)
             .bind(key_id)
-            .bind(mac)
+            .bind(&mac)
             .execute(&mut *self.tx)
             .await?;
-        Ok(())
+        Ok(Checkpoint::new(&self.audit_key, seq, mac))
     }
 }
 

@@ -3,8 +3,10 @@
 //! Every change is made in a [`Write`], and only one `Write` exists at a time across all processes. So what a
 //! transaction has read stays true until it commits, ids rise in commit order, and the audit chain never forks.
 
+mod attested;
 mod audit;
 mod changes;
+mod checkpoints;
 mod columns;
 mod dialect;
 mod documents;
@@ -14,7 +16,9 @@ mod keys;
 mod ledger;
 mod schema;
 mod vectors;
+mod verify;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -28,11 +32,15 @@ pub use files::random_hex;
 pub use invoices::InvoiceFilter;
 pub use ledger::Record;
 pub use vectors::Pending;
+pub use verify::Export;
 
 use crate::error::{Code, Error, Result};
 use crate::settings::Settings;
+use attested::Digests;
 use audit::AuditKey;
 use dialect::Dialect;
+
+const LOGGED_CHECKPOINT_INTERVAL: i64 = 100;
 
 #[derive(Clone)]
 pub struct Store {
@@ -41,6 +49,7 @@ pub struct Store {
     /// Writers of this process queue here, in order, instead of each holding a connection to wait on.
     turn: Arc<Mutex<()>>,
     audit_key: Arc<AuditKey>,
+    checkpoint_file: Arc<Path>,
 }
 
 /// A write transaction. Dropping it rolls everything back.
@@ -48,6 +57,9 @@ pub struct Write {
     tx: Transaction<'static, Any>,
     now: Timestamp,
     audit_key: Arc<AuditKey>,
+    checkpoint_file: Arc<Path>,
+    /// The rows that the commit's event will vouch for, as they were before.
+    attested: Digests,
     _turn: OwnedMutexGuard<()>,
 }
 
@@ -76,7 +88,10 @@ impl Store {
         let (dialect, pool) = Dialect::connect(settings).await?;
         schema::migrate(&pool, dialect).await?;
         files::create_private_dir(&settings.index_dir())?;
-        Ok(Self { pool, dialect, turn: Arc::default(), audit_key: Arc::new(AuditKey::load(settings)?) })
+        checkpoints::open(&settings.audit_checkpoints)?;
+        let (audit_key, checkpoint_file) =
+            (Arc::new(AuditKey::load(settings)?), settings.audit_checkpoints.as_path().into());
+        Ok(Self { pool, dialect, turn: Arc::default(), audit_key, checkpoint_file })
     }
 
     pub async fn write(&self) -> Result<Write> {
@@ -84,7 +99,8 @@ impl Store {
         let tx = self.dialect.begin_exclusive(&self.pool).await?;
         // Cut to what a column holds, so that a time reads back as it was written.
         let now = columns::timestamp(Timestamp::now().as_millisecond())?;
-        Ok(Write { tx, now, audit_key: self.audit_key.clone(), _turn: turn })
+        let (audit_key, checkpoint_file) = (self.audit_key.clone(), self.checkpoint_file.clone());
+        Ok(Write { tx, now, audit_key, checkpoint_file, attested: Digests::new(), _turn: turn })
     }
 
     /// `sqlite` or `postgresql`.
@@ -110,8 +126,19 @@ impl Write {
 
     /// Commits the change together with its record in the audit log.
     pub async fn commit(mut self, event: Event) -> Result<()> {
-        self.append(event).await?;
-        self.commit_derived().await
+        let concerns_money = !self.attested.is_empty();
+        let checkpoint = self.append(event).await?;
+        self.tx.commit().await?;
+        let saved = checkpoint.append_to(&self.checkpoint_file);
+        match saved {
+            // The change stands, so the log has to hold what the file could not.
+            Err(error) => tracing::error!("{} {checkpoint}", error.message),
+            Ok(()) if concerns_money || checkpoint.seq % LOGGED_CHECKPOINT_INTERVAL == 0 => {
+                tracing::info!("{checkpoint}")
+            }
+            Ok(()) => {}
+        }
+        Ok(())
     }
 
     /// Commits data that can be computed again, and so needs no record.
