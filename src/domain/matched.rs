@@ -18,11 +18,19 @@ pub struct Tolerances {
     pub quantity_percent: Decimal,
     /// Charges that no order line covers pass up to this sum on one invoice.
     pub unordered_charges: Decimal,
+    /// Tax above this share of the amount without tax is a price variance.
+    pub tax_percent: Decimal,
 }
 
 impl Default for Tolerances {
     fn default() -> Self {
-        Self { price_percent: dec!(2), price_cap: dec!(250), quantity_percent: dec!(20), unordered_charges: dec!(0) }
+        Self {
+            price_percent: dec!(2),
+            price_cap: dec!(250),
+            quantity_percent: dec!(20),
+            unordered_charges: dec!(0),
+            tax_percent: dec!(30),
+        }
     }
 }
 
@@ -107,6 +115,10 @@ pub enum PairedBy {
     Person,
     ItemCode,
     Description,
+    /// One description holds all the words of the other, and the price does not speak against it.
+    SimilarDescription,
+    /// The invoice prints no lines, and the order is for one service.
+    OnlyLine,
     /// A charge, set against the order's freight line.
     Freight,
 }

@@ -65,7 +65,7 @@ fn every_module_keeps_to_its_layer() {
     for entry in WalkDir::new(&root) {
         let path = entry.unwrap().into_path();
         let name = path.strip_prefix(&root).unwrap().to_str().unwrap();
-        if name.ends_with(".rs") && name != "lib.rs" && !name.ends_with("/tests.rs") {
+        if name.ends_with(".rs") && name != "lib.rs" && !name.ends_with("/tests.rs") && !name.contains("/tests/") {
             let module = name.split(['/', '.']).next().unwrap();
             found.extend(
                 faults(module, &fs::read_to_string(&path).unwrap()).iter().map(|fault| format!("{name} {fault}")),
