@@ -39,7 +39,7 @@ pub use order::{
     Allocation, LineKind, NamedOrders, Order, OrderLine, OrderStatus, Purchase, Receipt, ReceiptKind, ReceiptLine,
 };
 pub use page::{Concealment, HiddenText, Page, TextSource, Word};
-pub use policy::{ApprovalPolicy, Company, Policy, Tier, Tolerances};
+pub use policy::{ApprovalPolicy, Company, Policy, Tier};
 pub use reading::{Check, Confirmation, Draft, Evidence, Extractor, PageRange, Reading, Verdict};
 pub use stored::{ChunkCounts, CollectionSummary, Document, InvoiceStatus, InvoiceSummary, StoredInvoice};
 pub use supplier::{Hold, Supplier};

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rust_decimal::{Decimal, dec};
+use rust_decimal::Decimal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Collection, Currency};
+use super::{Collection, Currency, Tolerances};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -26,17 +26,6 @@ pub struct Company {
     /// Other names that suppliers use for it.
     pub aliases: Vec<String>,
     pub tax_ids: Vec<String>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Tolerances {
-    /// A price this far above the order's, in percent, still passes.
-    pub price_percent: Decimal,
-    /// The most that a tolerated price may add to a line, in the invoice's currency.
-    pub price_cap: Decimal,
-    /// A quantity this far over the order, in percent, or further, cannot be accepted.
-    pub quantity_hold_percent: Decimal,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -71,19 +60,14 @@ impl Default for Policy {
     }
 }
 
-impl Default for Tolerances {
-    fn default() -> Self {
-        Self { price_percent: dec!(2), price_cap: dec!(100), quantity_hold_percent: dec!(20) }
-    }
-}
-
 impl Policy {
     /// The error says which rule is wrong, and why.
     pub fn parse(text: &str) -> Result<Self, String> {
         let policy: Self = toml::from_str(text).map_err(|error| error.to_string().trim_end().to_owned())?;
         let Self { matching, approval, company, .. } = &policy;
         let limits = || approval.tiers.iter().filter_map(|tier| tier.up_to).chain(approval.second_approver_above);
-        let tolerances = [matching.price_percent, matching.price_cap, matching.quantity_hold_percent];
+        let Tolerances { price_percent, price_cap, quantity_percent, unordered_charges, tax_percent } = *matching;
+        let tolerances = [price_percent, price_cap, quantity_percent, unordered_charges, tax_percent];
         let mut identities = company.name.iter().chain(&company.aliases).chain(&company.tax_ids);
         let faults = [
             (tolerances.into_iter().chain(limits()).any(|value| value < Decimal::ZERO), "a limit is below zero"),
@@ -119,6 +103,8 @@ impl ApprovalPolicy {
 
 #[cfg(test)]
 mod tests {
+    use rust_decimal::dec;
+
     use super::*;
 
     #[test]
