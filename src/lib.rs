@@ -4,6 +4,7 @@
 
 pub mod chunk;
 pub mod cli;
+pub mod controls;
 pub mod domain;
 pub mod einvoice;
 pub mod embed;

@@ -1,6 +1,7 @@
 //! The command line. Results go to stdout; progress, logs and errors go to stderr.
 
 mod admin;
+mod approvals;
 mod audit;
 mod call;
 mod documents;
@@ -77,6 +78,10 @@ enum HomeCommand {
     Mcp,
     /// Run any operation and print its result or error as JSON
     Call(call::Call),
+    /// Show what an approval covers, and approve it; needs a person's CROSSFOOT_API_KEY
+    Approve(approvals::Approve),
+    /// Show what an approval covers, and reject its invoice; needs a person's CROSSFOOT_API_KEY
+    Reject(approvals::Decision),
     /// Add or list the people who may hold keys
     #[command(subcommand)]
     Users(admin::Users),
@@ -160,6 +165,8 @@ impl HomeCommand {
             Self::Serve(command) => command.run(session.dispatcher).await,
             Self::Mcp => serve::stdio(session.dispatcher).await,
             Self::Call(command) => command.run(&session).await,
+            Self::Approve(command) => command.run(&session).await,
+            Self::Reject(command) => command.reject(&session).await,
             Self::Users(command) => command.run(&service, format).await,
             Self::Keys(command) => command.run(&service, format).await,
             Self::VerifyAudit(command) => command.run(&service, format).await,

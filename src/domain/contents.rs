@@ -30,6 +30,8 @@ pub enum MediaType {
     Jpeg,
     #[serde(rename = "image/tiff")]
     Tiff,
+    #[serde(rename = "application/json")]
+    Json,
 }
 
 /// A passage that search can return.

@@ -34,7 +34,7 @@ impl Default for Tolerances {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Match {
     /// Whether there is no exception.
     pub matched: bool,
@@ -54,8 +54,11 @@ pub struct Match {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ExceptionType {
+    UnknownSupplier,
     Duplicate,
     ChangedBankAccount,
+    PossibleDuplicate,
+    SupplierHold,
     WrongBuyer,
     WrongSupplier,
     MissingOrder,
@@ -65,6 +68,10 @@ pub enum ExceptionType {
     AmbiguousLine,
     QuantityVariance,
     MissingReceipt,
+    UnverifiedAccount,
+    AmountDue,
+    CreditPending,
+    Budget,
     PriceVariance,
 }
 

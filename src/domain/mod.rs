@@ -15,6 +15,7 @@ mod matched;
 mod names;
 mod order;
 mod page;
+mod payable;
 mod policy;
 mod reading;
 mod stored;
@@ -39,6 +40,10 @@ pub use order::{
     Allocation, LineKind, NamedOrders, Order, OrderLine, OrderStatus, Purchase, Receipt, ReceiptKind, ReceiptLine,
 };
 pub use page::{Concealment, HiddenText, Page, TextSource, Word};
+pub use payable::{
+    AppliedCredit, Approval, ApprovalStatus, Assignment, Claim, Decision, Handling, OpenCredit, OpenInvoice, Payable,
+    PayeeAccount, Terms, TermsKind,
+};
 pub use policy::{ApprovalPolicy, Company, Policy, Tier};
 pub use reading::{Check, Confirmation, Draft, Evidence, Extractor, PageRange, Reading, Verdict};
 pub use stored::{ChunkCounts, CollectionSummary, Document, InvoiceStatus, InvoiceSummary, StoredInvoice};

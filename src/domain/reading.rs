@@ -55,7 +55,7 @@ pub enum Verdict {
     Invalid,
 }
 
-/// `layout` reads a PDF's own text, `ocr` recognised text, and `xml` an e-invoice.
+/// `layout` reads a PDF's own text, `ocr` recognised text, and `xml` an e-invoice. A person typed a `manual` one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Extractor {
@@ -63,6 +63,7 @@ pub enum Extractor {
     Layout,
     Ocr,
     Xml,
+    Manual,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use super::documents::DOCUMENT_PROFILES;
 use super::paging::{Cursor, Limit, window};
 use super::{Access, Context, Effect, Operation, Route, Spec};
-use crate::domain::{Collection, Currency, DocumentType, InvoiceSummary, Scope, StoredInvoice, Verdict};
+use crate::domain::{Collection, Currency, DocumentType, InvoiceSummary, Scope, Verdict};
 use crate::error::{Code, Error, Result};
-use crate::service::{Extraction, InvoiceFilter};
+use crate::service::{Extraction, InvoiceDetail, InvoiceFilter};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -134,20 +134,20 @@ pub struct GetInvoice {
 }
 
 impl Operation for GetInvoice {
-    type Output = StoredInvoice;
+    type Output = InvoiceDetail;
     const SPEC: Spec = Spec {
         name: "get_invoice",
         version: 1,
         title: "Get an invoice",
         description: "Get one stored invoice in full: its status, every field as printed, the verdict, the findings \
-            and where on the page each value stands.",
+            and where on the page each value stands; with a key, also its supplier, last match and approval.",
         access: Access::Local(Scope::Read),
         effect: Effect::Read,
         profiles: DOCUMENT_PROFILES,
         route: Route::Get("/invoices/{invoice_id}"),
     };
 
-    async fn run(self, cx: Context<'_>) -> Result<StoredInvoice> {
+    async fn run(self, cx: Context<'_>) -> Result<InvoiceDetail> {
         cx.service.invoice(cx.caller, &self.invoice_id).await
     }
 }

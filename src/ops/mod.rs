@@ -3,22 +3,27 @@
 //! To add one, write a struct for its arguments, implement [`Operation`] for it and list it below.
 
 mod access;
+mod approvals;
 mod arguments;
 mod dispatch;
 mod documents;
+mod edits;
 mod health;
 mod invoices;
 mod operation;
 mod paging;
+mod payables;
 mod schema;
 mod search;
 
 pub use access::{Access, Client, Transport};
+pub use approvals::{Approve, Reject, ReviewApproval};
 pub use arguments::Arguments;
 pub use dispatch::{Dispatcher, Outcome};
 pub use documents::{DeleteDocument, DownloadDocument, GetDocument, IngestDocument, ListCollections, ListDocuments};
 pub use invoices::{ExtractInvoice, GetInvoice, ListInvoices};
 pub use operation::{Context, Effect, Entry, Operation, Output, Reply, Route, Spec};
+pub use payables::{GetPolicy, ListRecentEvents};
 pub use schema::{is_required, output_settings, tidy};
 
 use crate::service::SearchRequest;
@@ -35,6 +40,23 @@ pub static OPERATIONS: &[Entry] = &[
     Entry::of::<DownloadDocument>(),
     Entry::of::<DeleteDocument>(),
     Entry::of::<ListCollections>(),
+    Entry::of::<payables::ListOpenInvoices>(),
+    Entry::of::<payables::ThreeWayMatch>(),
+    Entry::of::<approvals::RequestApproval>(),
+    Entry::of::<approvals::GetApprovalStatus>(),
+    Entry::of::<approvals::ListApprovals>(),
+    Entry::of::<ReviewApproval>(),
+    Entry::of::<Approve>(),
+    Entry::of::<Reject>(),
+    Entry::of::<approvals::RejectInvoice>(),
+    Entry::of::<approvals::LiftRejection>(),
+    Entry::of::<edits::CorrectInvoice>(),
+    Entry::of::<edits::EnterInvoice>(),
+    Entry::of::<edits::ConfirmInvoice>(),
+    Entry::of::<edits::AssignInvoice>(),
+    Entry::of::<edits::ClearDuplicate>(),
+    Entry::of::<GetPolicy>(),
+    Entry::of::<ListRecentEvents>(),
     Entry::of::<health::GetHealth>(),
 ];
 

@@ -16,6 +16,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions, on_ocr: OnOcr<'_>) -> Result<(C
     let mut attachments = Vec::new();
     match media_type {
         MediaType::Xml => return Ok((read_xml(bytes, options)?, Vec::new())),
+        MediaType::Json => return Err(Error::internal("an entered invoice is never read as a file")),
         MediaType::Pdf => {
             let file = PdfFile::open(bytes, &options.limits)?;
             pages.add_pdf(&file)?;

@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 use serde_json::json;
 
 use super::Service;
-use crate::domain::{Caller, Collection, CollectionSummary, Document, InvoiceSummary, StoredInvoice};
+use crate::domain::{Caller, Collection, CollectionSummary, Document, InvoiceSummary};
 use crate::error::{Code, Error, Result};
 use crate::store::{Event, InvoiceFilter, Listed, Original, Window};
 
@@ -61,17 +61,6 @@ impl Service {
     ) -> Result<Listed<InvoiceSummary>> {
         check_ranges([filter.date_from, filter.date_to], [filter.amount_min, filter.amount_max])?;
         self.store.invoices(&caller.collection(collection)?, filter, window).await
-    }
-
-    pub async fn invoice(&self, caller: &Caller, invoice_id: &str) -> Result<StoredInvoice> {
-        let invoice = self.store.invoice(invoice_id).await?.filter(|invoice| caller.may_use(&invoice.collection));
-        invoice.ok_or_else(|| {
-            Error::new(
-                Code::NotFound,
-                format!("There is no invoice with the id {invoice_id:?}."),
-                "Use an invoice_id, which starts with inv_, from the list of invoices; it is not the printed number.",
-            )
-        })
     }
 }
 

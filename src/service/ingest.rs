@@ -47,6 +47,7 @@ impl Service {
             contents: &contents,
         };
         let document = write.add_document(new).await?;
+        self.link_suppliers(&mut write, &document, &contents.readings).await?;
         let invoices: Vec<_> = document
             .invoices
             .iter()

@@ -9,6 +9,7 @@ mod health;
 mod indexing;
 mod ingest;
 mod keys;
+mod payables;
 mod refusals;
 mod retrieval;
 mod search;
@@ -20,6 +21,7 @@ pub use files::{File, Readers};
 pub use health::Health;
 pub use ingest::Ingested;
 pub use keys::{CreatedKey, NewKey};
+pub use payables::{ApprovalState, Cleared, Consent, InvoiceDetail, PaymentStep, RecentEvent, Settlement};
 pub use retrieval::{Reindexed, SearchHealth};
 pub use search::{SearchRequest, SearchResponse};
 

@@ -59,6 +59,12 @@ impl AuditKey {
 }
 
 impl Store {
+    /// The text of the last events, newest first.
+    pub async fn last_events(&self, count: u32) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar("SELECT event FROM audit_log ORDER BY seq DESC LIMIT $1");
+        Ok(query.bind(i64::from(count)).fetch_all(&self.pool).await?)
+    }
+
     /// Records an event that changes nothing else, such as a refusal.
     pub async fn record(&self, event: Event) -> Result<()> {
         self.write().await?.commit(event).await

@@ -7,9 +7,7 @@ use sqlx::{AnyConnection, Row};
 
 use super::columns::{Columns, storable, timestamp, to_json};
 use super::{Listed, Store, Window, Write, invoices};
-use crate::domain::{
-    Chunk, ChunkCounts, Collection, CollectionSummary, Contents, Document, InvoiceStatus, MediaType, name_of,
-};
+use crate::domain::{Chunk, ChunkCounts, Collection, CollectionSummary, Contents, Document, MediaType, name_of};
 use crate::error::{Code, Error, Result};
 
 pub struct NewDocument<'a> {
@@ -105,13 +103,17 @@ impl Write {
         self.document(collection, doc_id).await?.ok_or_else(|| Error::internal("a new document cannot be read back"))
     }
 
-    /// Returns what was deleted. Refuses once one of its invoices has entered approval.
+    /// Returns what was deleted. Refuses once one of its invoices has entered approval or is rejected.
     pub async fn delete_document(&mut self, collection: &Collection, doc_id: &str) -> Result<Option<Document>> {
         let Some(document) = self.document(collection, doc_id).await? else { return Ok(None) };
-        if let Some(invoice) = document.invoices.iter().find(|invoice| invoice.status != InvoiceStatus::Received) {
+        let sql = "SELECT i.invoice_id FROM documents d JOIN invoices i ON i.document = d.id
+                   WHERE d.collection = $1 AND d.doc_id = $2 AND (i.status NOT IN ('received', 'held', 'matched')
+                     OR EXISTS (SELECT 1 FROM approvals a WHERE a.invoice_id = i.invoice_id))";
+        let decided = sqlx::query_scalar::<_, String>(sql).bind(collection.as_str()).bind(doc_id);
+        if let Some(invoice_id) = decided.fetch_optional(&mut *self.tx).await? {
             return Err(Error::new(
                 Code::Conflict,
-                format!("Invoice {} in this document has entered approval.", invoice.invoice_id),
+                format!("Invoice {invoice_id} in this document has entered approval, or was rejected."),
                 "Leave the document in place: it is the evidence for that decision.",
             ));
         }

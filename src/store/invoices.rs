@@ -10,9 +10,8 @@ use sqlx::{AnyConnection, Row};
 
 use super::columns::{Columns, folded, scaled, storable, to_json};
 use super::{Listed, Store, Window, Write};
-use crate::domain::{
-    Collection, Currency, DocumentType, InvoiceStatus, InvoiceSummary, Reading, StoredInvoice, Verdict, name_of,
-};
+use crate::controls::{credited_key, number_key};
+use crate::domain::{Collection, Currency, DocumentType, InvoiceStatus, InvoiceSummary, Reading, Verdict, name_of};
 use crate::error::Result;
 
 /// Bounds include their ends. An invoice that lacks a value fails any condition on it.
@@ -31,25 +30,6 @@ pub struct InvoiceFilter {
 }
 
 impl Store {
-    pub async fn invoice(&self, invoice_id: &str) -> Result<Option<StoredInvoice>> {
-        let sql = "SELECT i.invoice_id, d.doc_id, d.collection, d.filename, i.status, i.version, r.reading
-                   FROM invoices i JOIN documents d ON d.id = i.document
-                   JOIN readings r ON r.invoice = i.id AND r.version = i.version WHERE i.invoice_id = $1";
-        let row = sqlx::query(sql).bind(invoice_id).fetch_optional(&self.pool).await?;
-        row.map(|row| {
-            Ok(StoredInvoice {
-                invoice_id: row.try_get("invoice_id")?,
-                doc_id: row.try_get("doc_id")?,
-                collection: row.required("collection")?,
-                filename: row.try_get("filename")?,
-                status: row.required("status")?,
-                version: row.number("version")?,
-                reading: row.json("reading")?,
-            })
-        })
-        .transpose()
-    }
-
     /// The current reading of each invoice in a document, in the file's order.
     pub async fn readings(&self, collection: &Collection, doc_id: &str) -> Result<Vec<Reading>> {
         let sql = "SELECT r.reading FROM documents d JOIN invoices i ON i.document = d.id
@@ -113,37 +93,50 @@ impl Write {
         readings: &[Reading],
     ) -> Result<i64> {
         let first = self.take_ids("invoices", readings.len()).await?;
-        let sql = "INSERT INTO invoices (id, invoice_id, document, collection, status, version, verdict, document_type,
-                   invoice_number, supplier, supplier_folded, issue_date, due_date, currency, total, total_scaled)
-                   VALUES ($1, $2, $3, $4, $5, 1, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)";
+        let sql = "INSERT INTO invoices (id, invoice_id, document, collection, status, version, verdict, document_type)
+                   VALUES ($1, $2, $3, $4, $5, 1, '', '')";
         for (id, reading) in (first..).zip(readings) {
             let digest = Sha256::digest(format!("{collection}/{doc_id}/{}", id - first));
-            let invoice = &reading.invoice;
             sqlx::query(sql)
                 .bind(id)
                 .bind(format!("inv_{}", hex::encode(&digest[..12])))
                 .bind(document)
                 .bind(collection.as_str())
                 .bind(name_of(&InvoiceStatus::Received))
-                .bind(name_of(&reading.verdict))
-                .bind(name_of(&invoice.document_type))
-                .bind(invoice.invoice_number.as_deref().map(storable))
-                .bind(invoice.seller.name.as_deref().map(storable))
-                .bind(invoice.seller.name.as_deref().map(folded))
-                .bind(invoice.issue_date.as_ref().map(name_of))
-                .bind(invoice.due_date.as_ref().map(name_of))
-                .bind(invoice.currency.map(Currency::code))
-                .bind(invoice.total.as_ref().map(name_of))
-                .bind(invoice.total.map(scaled))
                 .execute(&mut *self.tx)
                 .await?;
-            sqlx::query("INSERT INTO readings (invoice, version, reading) VALUES ($1, 1, $2)")
-                .bind(id)
-                .bind(to_json(reading)?)
-                .execute(&mut *self.tx)
-                .await?;
+            self.put_reading(id, 1, reading).await?;
         }
         Ok(first)
+    }
+
+    /// Stores a version of the invoice with this row id, and makes it the current one.
+    pub(super) async fn put_reading(&mut self, id: i64, version: u32, reading: &Reading) -> Result<()> {
+        let invoice = &reading.invoice;
+        let sql = "UPDATE invoices SET version = $2, verdict = $3, document_type = $4, invoice_number = $5,
+                   supplier = $6, supplier_folded = $7, issue_date = $8, due_date = $9, currency = $10, total = $11,
+                   total_scaled = $12, number_key = $13, credited_key = $14 WHERE id = $1";
+        sqlx::query(sql)
+            .bind(id)
+            .bind(i64::from(version))
+            .bind(name_of(&reading.verdict))
+            .bind(name_of(&invoice.document_type))
+            .bind(invoice.invoice_number.as_deref().map(storable))
+            .bind(invoice.seller.name.as_deref().map(storable))
+            .bind(invoice.seller.name.as_deref().map(folded))
+            .bind(invoice.issue_date.as_ref().map(name_of))
+            .bind(invoice.due_date.as_ref().map(name_of))
+            .bind(invoice.currency.map(Currency::code))
+            .bind(invoice.total.as_ref().map(name_of))
+            .bind(invoice.total.map(scaled))
+            .bind(invoice.invoice_number.as_deref().map(number_key))
+            .bind(credited_key(invoice))
+            .execute(&mut *self.tx)
+            .await?;
+        let sql = "INSERT INTO readings (invoice, version, reading) VALUES ($1, $2, $3)
+                   ON CONFLICT (invoice, version) DO UPDATE SET reading = $3";
+        sqlx::query(sql).bind(id).bind(i64::from(version)).bind(to_json(reading)?).execute(&mut *self.tx).await?;
+        Ok(())
     }
 }
 
@@ -160,7 +153,7 @@ pub(super) async fn of_documents(
     summaries_by("document", &rows)
 }
 
-fn summaries_by(key: &str, rows: &[AnyRow]) -> Result<Vec<(i64, InvoiceSummary)>> {
+pub(super) fn summaries_by(key: &str, rows: &[AnyRow]) -> Result<Vec<(i64, InvoiceSummary)>> {
     rows.iter()
         .map(|row| {
             let summary = InvoiceSummary {

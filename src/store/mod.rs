@@ -3,6 +3,7 @@
 //! Every change is made in a [`Write`], and only one `Write` exists at a time across all processes. So what a
 //! transaction has read stays true until it commits, ids rise in commit order, and the audit chain never forks.
 
+mod approvals;
 mod attested;
 mod audit;
 mod changes;
@@ -14,6 +15,8 @@ mod files;
 mod invoices;
 mod keys;
 mod ledger;
+mod payables;
+mod reservations;
 mod schema;
 mod vectors;
 mod verify;

@@ -15,6 +15,7 @@ struct Migration {
 const MIGRATIONS: &[Migration] = &[
     Migration { sql: include_str!("migrations/0001_documents.sql"), append_only: &["audit_log"] },
     Migration { sql: include_str!("migrations/0002_ledger.sql"), append_only: &["receipts"] },
+    Migration { sql: include_str!("migrations/0003_payables.sql"), append_only: &["credits"] },
 ];
 
 pub async fn migrate(pool: &AnyPool, dialect: Dialect) -> Result<()> {

@@ -38,7 +38,7 @@ pub(super) fn check(invoice: &Invoice, extractor: Extractor, report: &mut Report
     taxed
 }
 
-pub(super) fn tax_sum(invoice: &Invoice) -> Decimal {
+pub(crate) fn tax_sum(invoice: &Invoice) -> Decimal {
     invoice.tax_total.unwrap_or_else(|| invoice.taxes.iter().map(|tax| tax.amount).sum())
 }
 
