@@ -31,6 +31,7 @@ impl CostCentre {
 
 /// What a cost centre may spend from `start` to `end`, both included, without tax.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Budget {
     pub start: Date,
     pub end: Date,

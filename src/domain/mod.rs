@@ -6,6 +6,7 @@ mod catalogue;
 mod collection;
 mod contents;
 mod currency;
+mod entries;
 mod finding;
 mod geometry;
 mod invoice;
@@ -27,6 +28,10 @@ pub use catalogue::{Budget, CostCentre, Item};
 pub use collection::Collection;
 pub use contents::{Chunk, ChunkKind, Contents, MediaType};
 pub use currency::Currency;
+pub use entries::{
+    NewAccount, NewCostCentre, NewItem, NewOrder, NewOrderLine, NewReceipt, NewReceiptLine, NewSupplier, OrderChange,
+    SupplierChange,
+};
 pub use finding::{Finding, FindingCode, Severity};
 pub use geometry::Rect;
 pub use invoice::{

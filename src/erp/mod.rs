@@ -4,7 +4,15 @@
 //! An answer is complete or it is an error: a failed look-up is never "nothing found". The built-in ERP reads what is
 //! committed, which cannot change while the caller holds a write transaction.
 
+mod accounts;
+mod catalogue;
+mod edit;
 mod marks;
+mod orders;
+mod receipts;
+mod suppliers;
+
+pub use edit::{Edit, Refusal};
 
 use rust_decimal::Decimal;
 
@@ -12,7 +20,7 @@ use crate::domain::{
     AccountNumber, BankAccount, Budget, CostCentre, Item, NamedOrders, Order, Party, Payment, Purchase, Supplier,
 };
 use crate::error::{Code, Error, Result};
-use crate::store::{Listed, Record, Store, Window};
+use crate::store::{Listed, Record, Store, Window, Write};
 
 /// More than any real invoice names, and few enough to look up one by one.
 const MAX_ORDERS_NAMED: usize = 200;
@@ -25,6 +33,11 @@ pub struct Erp {
 impl Erp {
     pub fn built_in(store: Store) -> Self {
         Self { store }
+    }
+
+    /// Changes made by `user`. They count once the transaction is committed.
+    pub fn edit<'a>(&'a self, write: &'a mut Write, user: &'a str) -> Edit<'a> {
+        Edit::new(write, &self.store, user)
     }
 
     pub async fn supplier(&self, supplier_id: &str) -> Result<Option<Supplier>> {
@@ -115,6 +128,11 @@ impl Erp {
         }
         Ok(named)
     }
+}
+
+pub fn unknown<R: Record>(id: &str) -> Error {
+    let message = format!("There is no {} {id:?}.", R::NOUN);
+    Error::new(Code::NotFound, message, format!("Check the spelling, or record the {} first.", R::NOUN))
 }
 
 fn listed(text: &str) -> Vec<&str> {

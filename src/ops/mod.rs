@@ -10,6 +10,7 @@ mod documents;
 mod edits;
 mod health;
 mod invoices;
+mod ledger;
 mod operation;
 mod paging;
 mod payables;
@@ -26,6 +27,7 @@ pub use operation::{Context, Effect, Entry, Operation, Output, Reply, Route, Spe
 pub use payables::{GetPolicy, ListRecentEvents};
 pub use schema::{is_required, output_settings, tidy};
 
+use crate::domain::{NewAccount, NewCostCentre, NewItem, NewOrder, NewSupplier, OrderChange, SupplierChange};
 use crate::service::SearchRequest;
 
 /// In the order in which they are listed to callers.
@@ -57,6 +59,28 @@ pub static OPERATIONS: &[Entry] = &[
     Entry::of::<edits::ClearDuplicate>(),
     Entry::of::<GetPolicy>(),
     Entry::of::<ListRecentEvents>(),
+    Entry::of::<ledger::ListSuppliers>(),
+    Entry::of::<ledger::GetSupplier>(),
+    Entry::of::<NewSupplier>(),
+    Entry::of::<SupplierChange>(),
+    Entry::of::<ledger::HoldSupplier>(),
+    Entry::of::<ledger::ReleaseSupplier>(),
+    Entry::of::<ledger::ListBankAccounts>(),
+    Entry::of::<NewAccount>(),
+    Entry::of::<ledger::VerifyBankAccount>(),
+    Entry::of::<ledger::RetireBankAccount>(),
+    Entry::of::<ledger::ListItems>(),
+    Entry::of::<ledger::GetItem>(),
+    Entry::of::<NewItem>(),
+    Entry::of::<ledger::ListCostCentres>(),
+    Entry::of::<ledger::GetCostCentre>(),
+    Entry::of::<NewCostCentre>(),
+    Entry::of::<ledger::ListOrders>(),
+    Entry::of::<ledger::GetOrder>(),
+    Entry::of::<NewOrder>(),
+    Entry::of::<OrderChange>(),
+    Entry::of::<ledger::RecordReceipt>(),
+    Entry::of::<ledger::RecordReturn>(),
     Entry::of::<health::GetHealth>(),
 ];
 

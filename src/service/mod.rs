@@ -9,6 +9,7 @@ mod health;
 mod indexing;
 mod ingest;
 mod keys;
+mod ledger;
 mod payables;
 mod refusals;
 mod retrieval;
@@ -21,6 +22,7 @@ pub use files::{File, Readers};
 pub use health::Health;
 pub use ingest::Ingested;
 pub use keys::{CreatedKey, NewKey};
+pub use ledger::{CostCentreState, OrderState};
 pub use payables::{ApprovalState, Cleared, Consent, InvoiceDetail, PaymentStep, RecentEvent, Settlement};
 pub use retrieval::{Reindexed, SearchHealth};
 pub use search::{SearchRequest, SearchResponse};
@@ -57,10 +59,6 @@ impl Service {
 
     pub fn settings(&self) -> &Settings {
         &self.settings
-    }
-
-    pub fn erp(&self) -> &Erp {
-        &self.erp
     }
 
     pub async fn close(&self) {

@@ -18,6 +18,7 @@ use crate::error::Result;
 #[serde(rename_all = "snake_case")]
 pub enum Attested {
     Approval,
+    BankAccount,
     Payment,
     PaymentRun,
 }
@@ -37,6 +38,7 @@ impl Attested {
     fn table_and_key(self) -> (&'static str, &'static str) {
         match self {
             Self::Approval => ("approvals", "approval_id"),
+            Self::BankAccount => ("bank_accounts", "code"),
             Self::Payment => ("payments", "payment_id"),
             Self::PaymentRun => ("payment_runs", "run_id"),
         }
@@ -61,7 +63,7 @@ impl Write {
 
     pub(super) async fn stored_digests(&mut self) -> Result<Digests> {
         let mut digests = Digests::new();
-        for kind in [Attested::Approval, Attested::Payment, Attested::PaymentRun] {
+        for kind in [Attested::Approval, Attested::BankAccount, Attested::Payment, Attested::PaymentRun] {
             let (table, key) = kind.table_and_key();
             let mut rows = sqlx::query(AssertSqlSafe(format!("SELECT * FROM {table}"))).fetch(&mut *self.tx);
             while let Some(row) = rows.try_next().await? {

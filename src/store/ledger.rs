@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::{Any, AssertSqlSafe, Executor, Row};
 
+use super::attested::Attested;
 use super::columns::{Columns, scaled, to_json};
 use super::{Listed, Store, Window, Write};
 use crate::domain::{
@@ -14,6 +15,8 @@ use crate::error::Result;
 
 pub trait Record: Serialize + DeserializeOwned + Send + Sync {
     const TABLE: &'static str;
+    /// What messages call one.
+    const NOUN: &'static str;
 
     /// The code under which an id, as a person types it, is kept.
     fn code_of(id: &str) -> String {
@@ -30,6 +33,7 @@ pub trait Record: Serialize + DeserializeOwned + Send + Sync {
 
 impl Record for Supplier {
     const TABLE: &'static str = "suppliers";
+    const NOUN: &'static str = "supplier";
 
     fn code(&self) -> String {
         Self::code_of(&self.supplier_id)
@@ -38,6 +42,7 @@ impl Record for Supplier {
 
 impl Record for BankAccount {
     const TABLE: &'static str = "bank_accounts";
+    const NOUN: &'static str = "bank account";
 
     fn code(&self) -> String {
         Self::code_of(&self.account_id)
@@ -50,6 +55,7 @@ impl Record for BankAccount {
 
 impl Record for Item {
     const TABLE: &'static str = "items";
+    const NOUN: &'static str = "item";
 
     fn code(&self) -> String {
         Self::code_of(&self.item_code)
@@ -58,6 +64,7 @@ impl Record for Item {
 
 impl Record for CostCentre {
     const TABLE: &'static str = "cost_centres";
+    const NOUN: &'static str = "cost centre";
 
     fn code(&self) -> String {
         Self::code_of(&self.cost_centre)
@@ -66,6 +73,7 @@ impl Record for CostCentre {
 
 impl Record for Order {
     const TABLE: &'static str = "orders";
+    const NOUN: &'static str = "order";
 
     fn code_of(number: &str) -> String {
         order_key(number)
@@ -82,6 +90,7 @@ impl Record for Order {
 
 impl Record for Receipt {
     const TABLE: &'static str = "receipts";
+    const NOUN: &'static str = "receipt";
 
     fn code(&self) -> String {
         format!(
@@ -146,12 +155,18 @@ impl Write {
     pub async fn put<R: Record>(&mut self, record: &R) -> Result<()> {
         let table = R::TABLE;
         let sql = format!(
-            "INSERT INTO {table} (id, code, parent, record) VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM {table}), $1, $2, $3)
+            "INSERT INTO {table} (id, code, parent, record)
+             VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM {table}), $1, $2, $3)
              ON CONFLICT (code) DO UPDATE SET parent = $2, record = $3"
         );
         let query = sqlx::query(AssertSqlSafe(sql)).bind(record.code()).bind(record.parent()).bind(to_json(record)?);
         query.execute(&mut *self.tx).await?;
         Ok(())
+    }
+
+    pub async fn put_account(&mut self, account: &BankAccount) -> Result<()> {
+        self.attest(Attested::BankAccount, &account.code()).await?;
+        self.put(account).await
     }
 
     /// Stores the order together with what it takes of its cost centre's budget.

@@ -47,6 +47,13 @@ pub(super) fn check(invoice: &Invoice, report: &mut Report) {
     }
 }
 
+/// A US routing number's digits, weighted 3, 7, 1, add up to a multiple of ten.
+pub fn routing_checksum_holds(number: &str) -> bool {
+    let weighted =
+        number.chars().zip([3, 7, 1].iter().cycle()).map(|(digit, weight)| Some(digit.to_digit(10)? * weight));
+    number.len() == 9 && weighted.sum::<Option<u32>>().is_some_and(|sum| sum.is_multiple_of(10))
+}
+
 /// ISO 7064 mod 97-10, over an IBAN without spaces.
 pub fn iban_checksum_holds(iban: &str) -> bool {
     let rotated = iban.chars().skip(4).chain(iban.chars().take(4));

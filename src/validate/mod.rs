@@ -10,7 +10,7 @@ mod proof;
 mod tax;
 
 pub(crate) use chain::tax_sum;
-pub use fields::iban_checksum_holds;
+pub use fields::{iban_checksum_holds, routing_checksum_holds};
 pub(crate) use line::{AMOUNT_WITH_TAX, PLAIN_PRODUCT, line_method, undiscounted};
 pub(crate) use money::{percent_of, rounds_to, show};
 pub use proof::{Validated, draft_of, is_confirmable};

@@ -1,0 +1,11 @@
+//! Operations on the ledger. None is offered over MCP.
+
+mod catalogue;
+mod orders;
+mod suppliers;
+
+pub use catalogue::{GetCostCentre, GetItem, ListCostCentres, ListItems};
+pub use orders::{GetOrder, ListOrders, RecordReceipt, RecordReturn};
+pub use suppliers::{
+    GetSupplier, HoldSupplier, ListBankAccounts, ListSuppliers, ReleaseSupplier, RetireBankAccount, VerifyBankAccount,
+};
