@@ -23,5 +23,6 @@ pub mod rest;
 pub mod search;
 pub mod service;
 pub mod settings;
+pub mod specimen;
 pub mod store;
 pub mod validate;

@@ -7,7 +7,7 @@ use walkdir::WalkDir;
 use crate::support::repository;
 
 const FRONT_ENDS: &[&str] = &["cli", "rest", "mcp", "main"];
-const PURE: &[&str] = &["pdf", "layout", "chunk", "einvoice", "extract", "validate", "controls", "matching"];
+const PURE: &[&str] = &["pdf", "layout", "chunk", "einvoice", "specimen", "extract", "validate", "controls", "matching"];
 const VOCABULARY: &[&str] = &["domain", "error"];
 
 /// From the top down.

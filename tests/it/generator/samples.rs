@@ -3,10 +3,10 @@
 use jiff::civil::date;
 use rust_decimal::{Decimal, dec};
 
-use super::bill::{Bill, Company, Item, Scheme, iban};
+use super::bill::{Bill, Item, Scheme, company, iban};
 use super::canvas::Family;
 use super::style::Column::{Amount, Code, Description, Position, Price, Quantity, Rate, Unit};
-use super::style::{Head, Ruling, Style, Totals};
+use super::style::{Head, Ruling, Style, Totals, look};
 use super::words::Words;
 use super::xml;
 
@@ -51,10 +51,6 @@ fn usual_words(market: &str) -> Words {
     Words::of(market, |_| 0)
 }
 
-fn company(name: &str, address: [&str; 2], tax_id: Option<&str>) -> Company {
-    Company { name: name.into(), address: address.map(Into::into).into(), tax_id: tax_id.map(Into::into) }
-}
-
 /// Each row is a description, a quantity and a price.
 fn items(rate: Decimal, rows: &[(&str, Decimal, Decimal)]) -> Vec<Item> {
     let items = rows.iter().enumerate().map(|(index, &(description, quantity, price))| Item {
@@ -66,21 +62,6 @@ fn items(rate: Decimal, rows: &[(&str, Decimal, Decimal)]) -> Vec<Item> {
         rate,
     });
     items.collect()
-}
-
-fn look(head: Head, ruling: Ruling, accent: [f32; 3]) -> Style {
-    Style {
-        family: Family::Helvetica,
-        size: 9.5,
-        accent,
-        head,
-        ruling,
-        columns: vec![Description, Quantity, Price, Amount],
-        totals: Totals::Stack,
-        currency_everywhere: false,
-        carries_forward: true,
-        negative_credit: false,
-    }
 }
 
 fn alder_supply() -> Bill {

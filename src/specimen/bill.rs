@@ -86,6 +86,10 @@ pub struct TaxRow {
     pub amount: Decimal,
 }
 
+pub fn company(name: &str, address: [&str; 2], tax_id: Option<&str>) -> Company {
+    Company { name: name.into(), address: address.map(Into::into).into(), tax_id: tax_id.map(Into::into) }
+}
+
 pub fn cents(value: Decimal) -> Decimal {
     let mut rounded = value.round_dp_with_strategy(2, RoundingStrategy::MidpointAwayFromZero);
     rounded.rescale(2);

@@ -62,3 +62,19 @@ pub enum Totals {
     /// One row of amounts below their captions.
     Strip,
 }
+
+/// Four columns, and totals in a stack.
+pub fn look(head: Head, ruling: Ruling, accent: [f32; 3]) -> Style {
+    Style {
+        family: Family::Helvetica,
+        size: 9.5,
+        accent,
+        head,
+        ruling,
+        columns: vec![Column::Description, Column::Quantity, Column::Price, Column::Amount],
+        totals: Totals::Stack,
+        currency_everywhere: false,
+        carries_forward: true,
+        negative_credit: false,
+    }
+}
