@@ -33,6 +33,8 @@ pub enum Code {
     NotApproved,
     ApprovalStale,
     SeparationOfDuties,
+    AlreadyPaid,
+    IdempotencyConflict,
 
     AuditBroken,
     ModelMismatch,
@@ -56,6 +58,11 @@ impl Error {
 
     pub fn damaged(message: impl Into<String>) -> Self {
         Self::new(Code::DamagedFile, message, "Download or export the file again, or ask its sender for a new copy.")
+    }
+
+    /// Whether the call was turned down, and did not fail through a fault of ours or of what we depend on.
+    pub fn is_refusal(&self) -> bool {
+        !matches!(self.code, Code::Internal | Code::Unavailable | Code::InvalidSetting)
     }
 
     /// The shape in which every interface reports it.

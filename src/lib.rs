@@ -17,6 +17,7 @@ pub mod matching;
 pub mod mcp;
 pub mod ocr;
 pub mod ops;
+pub mod payout;
 pub mod pdf;
 pub mod reader;
 pub mod rest;

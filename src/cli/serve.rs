@@ -1,4 +1,4 @@
-//! `crossfoot serve` and `crossfoot mcp`: the commands that stay running, and embed in the background.
+//! `crossfoot serve` and `crossfoot mcp`: the commands that stay running, and embed and pay in the background.
 
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::time::Duration;
@@ -29,6 +29,7 @@ impl Serve {
         let mut interrupt = signal(SignalKind::interrupt()).map_err(Error::internal)?;
         let mut terminate = signal(SignalKind::terminate()).map_err(Error::internal)?;
         service.embed_in_background();
+        service.pay_in_background()?;
         let address = listener.local_addr().map_err(Error::internal)?;
         tracing::info!("listening on http://{address} with the home {}", service.settings().home.display());
 
@@ -51,6 +52,7 @@ impl Serve {
 
 pub async fn stdio(dispatcher: Dispatcher) -> Exit {
     dispatcher.service().embed_in_background();
+    dispatcher.service().pay_in_background()?;
     Ok(mcp::serve_stdio(dispatcher).await?)
 }
 

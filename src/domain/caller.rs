@@ -71,6 +71,8 @@ enum Identity {
     Local,
     /// Whoever can write the home, running an administration command.
     Administrator,
+    /// Crossfoot itself, carrying out a payment that was scheduled.
+    Outbox,
     Holder(Key),
 }
 
@@ -85,6 +87,10 @@ impl Caller {
 
     pub fn administrator() -> Self {
         Self { identity: Identity::Administrator, agent: false }
+    }
+
+    pub fn outbox() -> Self {
+        Self { identity: Identity::Outbox, agent: false }
     }
 
     pub fn holder_of(key: Key) -> Self {
@@ -149,6 +155,7 @@ impl fmt::Display for Caller {
             Identity::Stranger => f.write_str("(stranger)"),
             Identity::Local => f.write_str("(local)"),
             Identity::Administrator => f.write_str("(administrator)"),
+            Identity::Outbox => f.write_str("(outbox)"),
             Identity::Holder(key) => write!(f, "{}/{}", key.user, key.key_id),
         }
     }

@@ -17,6 +17,7 @@ mod names;
 mod order;
 mod page;
 mod payable;
+mod payout;
 mod policy;
 mod reading;
 mod stored;
@@ -48,6 +49,10 @@ pub use page::{Concealment, HiddenText, Page, TextSource, Word};
 pub use payable::{
     AppliedCredit, Approval, ApprovalStatus, Assignment, Claim, Decision, Handling, OpenCredit, OpenInvoice, Payable,
     PayeeAccount, Terms, TermsKind,
+};
+pub use payout::{
+    FileFormat, IncreasePayer, NachaPayer, Payers, PaymentRun, Payout, PayoutMethod, PayoutStatus, PostalAddress,
+    SepaPayer,
 };
 pub use policy::{ApprovalPolicy, Company, Policy, Tier};
 pub use reading::{Check, Confirmation, Draft, Evidence, Extractor, PageRange, Reading, Verdict};

@@ -6,7 +6,7 @@ use rust_decimal::Decimal;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Collection, Currency, Tolerances};
+use super::{Collection, Currency, Payers, Tolerances};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -16,6 +16,10 @@ pub struct Policy {
     pub company: Company,
     pub matching: Tolerances,
     pub approval: ApprovalPolicy,
+    /// Never shown to callers, since it holds our account numbers.
+    #[serde(skip_serializing)]
+    #[schemars(skip)]
+    pub payments: Payers,
 }
 
 /// Whom invoices must be addressed to.
@@ -56,6 +60,7 @@ impl Default for Policy {
             company: Company::default(),
             matching: Tolerances::default(),
             approval: ApprovalPolicy::default(),
+            payments: Payers::default(),
         }
     }
 }

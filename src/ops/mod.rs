@@ -14,6 +14,8 @@ mod ledger;
 mod operation;
 mod paging;
 mod payables;
+mod payments;
+mod runs;
 mod schema;
 mod search;
 
@@ -57,6 +59,17 @@ pub static OPERATIONS: &[Entry] = &[
     Entry::of::<edits::ConfirmInvoice>(),
     Entry::of::<edits::AssignInvoice>(),
     Entry::of::<edits::ClearDuplicate>(),
+    Entry::of::<payments::SchedulePayment>(),
+    Entry::of::<payments::GetPayment>(),
+    Entry::of::<payments::ListPayments>(),
+    Entry::of::<payments::CancelPayment>(),
+    Entry::of::<payments::ConfirmPayment>(),
+    Entry::of::<payments::ReturnPayment>(),
+    Entry::of::<payments::RecordExternalPayment>(),
+    Entry::of::<payments::SyncPayments>(),
+    Entry::of::<runs::ReleasePaymentRun>(),
+    Entry::of::<runs::ListPaymentRuns>(),
+    Entry::of::<runs::ExportPaymentRun>(),
     Entry::of::<GetPolicy>(),
     Entry::of::<ListRecentEvents>(),
     Entry::of::<ledger::ListSuppliers>(),

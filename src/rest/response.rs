@@ -5,7 +5,6 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::domain::name_of;
 use crate::error::{Code, Error};
 use crate::ops::{Outcome, Reply};
 use crate::service::Original;
@@ -61,7 +60,7 @@ fn status(code: Code) -> StatusCode {
         Code::Unauthenticated => StatusCode::UNAUTHORIZED,
         Code::Forbidden | Code::SeparationOfDuties => StatusCode::FORBIDDEN,
         Code::NotFound => StatusCode::NOT_FOUND,
-        Code::Conflict | Code::ModelMismatch => StatusCode::CONFLICT,
+        Code::Conflict | Code::AlreadyPaid | Code::IdempotencyConflict | Code::ModelMismatch => StatusCode::CONFLICT,
         Code::InvoiceNotValid | Code::InvoiceHeld | Code::InvoiceRejected | Code::NotPayable => StatusCode::CONFLICT,
         Code::NotApproved | Code::ApprovalStale => StatusCode::CONFLICT,
         Code::LimitExceeded => StatusCode::PAYLOAD_TOO_LARGE,
@@ -79,7 +78,7 @@ fn attachment(original: Original) -> Response {
     // curl reads only the first form, and browsers prefer the second.
     let name = utf8_percent_encode(&original.filename, ESCAPED_IN_FILENAME);
     let headers = [
-        (header::CONTENT_TYPE, name_of(&original.media_type)),
+        (header::CONTENT_TYPE, original.media_type),
         (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}")),
         (header::CONTENT_SECURITY_POLICY, "sandbox".to_owned()),
     ];

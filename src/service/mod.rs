@@ -10,9 +10,12 @@ mod indexing;
 mod ingest;
 mod keys;
 mod ledger;
+mod outbox;
 mod payables;
+mod payments;
 mod refusals;
 mod retrieval;
+mod runs;
 mod search;
 
 use std::sync::Arc;
@@ -23,11 +26,13 @@ pub use health::Health;
 pub use ingest::Ingested;
 pub use keys::{CreatedKey, NewKey};
 pub use ledger::{CostCentreState, OrderState};
+pub use outbox::Synced;
 pub use payables::{ApprovalState, Cleared, Consent, InvoiceDetail, PaymentStep, RecentEvent, Settlement};
 pub use retrieval::{Reindexed, SearchHealth};
+pub use runs::{Release, Released};
 pub use search::{SearchRequest, SearchResponse};
 
-pub use crate::store::{InvoiceFilter, Original, Window, random_hex};
+pub use crate::store::{InvoiceFilter, Original, PaymentFilter, Window, random_hex};
 
 use crate::erp::Erp;
 use crate::error::Result;
@@ -46,6 +51,7 @@ pub struct Service {
 impl Service {
     /// Opens the store. It starts no process and loads no model.
     pub async fn open(settings: Settings) -> Result<Arc<Self>> {
+        crate::payout::check_payers(&settings.policy.payments)?;
         let store = Store::open(&settings).await?;
         let retrieval = Retrieval::new(&store, &settings);
         Ok(Arc::new(Self {

@@ -1,5 +1,6 @@
 //! What an operator sets. Everything is read and checked once, at start; a bad value stops the program.
 
+mod increase;
 mod policy;
 mod search;
 mod variables;
@@ -8,6 +9,7 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use increase::IncreaseSettings;
 pub use search::SearchSettings;
 pub use variables::{Secret, Variables};
 
@@ -38,6 +40,7 @@ pub struct Settings {
     /// How many documents are read at once.
     pub workers: NonZeroUsize,
     pub search: SearchSettings,
+    pub increase: Option<IncreaseSettings>,
     pub policy: Policy,
 }
 
@@ -77,6 +80,7 @@ impl Settings {
             search: SearchSettings::read(&home, variables)?,
             policy: policy::load(&home)?,
             audit_checkpoints: home.join(variables.text("CROSSFOOT_AUDIT_CHECKPOINTS").unwrap_or("audit.checkpoints")),
+            increase: IncreaseSettings::read(variables)?,
             home,
             database_url: checked_secret(variables, "CROSSFOOT_DATABASE_URL", "a postgres:// URL", |url| {
                 url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "postgres" | "postgresql"))

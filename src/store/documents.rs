@@ -7,7 +7,7 @@ use sqlx::{AnyConnection, Row};
 
 use super::columns::{Columns, storable, timestamp, to_json};
 use super::{Listed, Store, Window, Write, invoices};
-use crate::domain::{Chunk, ChunkCounts, Collection, CollectionSummary, Contents, Document, MediaType, name_of};
+use crate::domain::{Chunk, ChunkCounts, Collection, CollectionSummary, Contents, Document, name_of};
 use crate::error::{Code, Error, Result};
 
 pub struct NewDocument<'a> {
@@ -18,10 +18,10 @@ pub struct NewDocument<'a> {
     pub contents: &'a Contents,
 }
 
-/// A file as it was ingested.
+/// A file as it was stored.
 pub struct Original {
     pub filename: String,
-    pub media_type: MediaType,
+    pub media_type: String,
     pub bytes: Vec<u8>,
 }
 

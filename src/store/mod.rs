@@ -16,7 +16,9 @@ mod invoices;
 mod keys;
 mod ledger;
 mod payables;
+mod payments;
 mod reservations;
+mod runs;
 mod schema;
 mod vectors;
 mod verify;
@@ -34,6 +36,7 @@ pub use documents::{NewDocument, Original};
 pub use files::random_hex;
 pub use invoices::InvoiceFilter;
 pub use ledger::Record;
+pub use payments::PaymentFilter;
 pub use vectors::Pending;
 pub use verify::Export;
 

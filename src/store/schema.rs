@@ -16,6 +16,7 @@ const MIGRATIONS: &[Migration] = &[
     Migration { sql: include_str!("migrations/0001_documents.sql"), append_only: &["audit_log"] },
     Migration { sql: include_str!("migrations/0002_ledger.sql"), append_only: &["receipts"] },
     Migration { sql: include_str!("migrations/0003_payables.sql"), append_only: &["credits"] },
+    Migration { sql: include_str!("migrations/0004_payments.sql"), append_only: &["payment_runs", "payment_answers"] },
 ];
 
 pub async fn migrate(pool: &AnyPool, dialect: Dialect) -> Result<()> {

@@ -7,7 +7,8 @@ use walkdir::WalkDir;
 use crate::support::repository;
 
 const FRONT_ENDS: &[&str] = &["cli", "rest", "mcp", "main"];
-const PURE: &[&str] = &["pdf", "layout", "chunk", "einvoice", "specimen", "extract", "validate", "controls", "matching"];
+const PURE: &[&str] =
+    &["pdf", "layout", "chunk", "einvoice", "specimen", "extract", "validate", "controls", "matching"];
 const VOCABULARY: &[&str] = &["domain", "error"];
 
 /// From the top down.
@@ -15,7 +16,7 @@ const LAYERS: &[&[&str]] = &[
     FRONT_ENDS,
     &["ops"],
     &["service"],
-    &["erp", "store", "search", "embed", "reader", "ocr", "settings", "lock"],
+    &["erp", "store", "search", "embed", "reader", "ocr", "payout", "settings", "lock"],
     PURE,
     VOCABULARY,
 ];

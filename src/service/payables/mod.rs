@@ -103,7 +103,7 @@ fn refuse_rejected(payable: &Payable) -> Result<()> {
 }
 
 /// The user who is acting with this scope. The dispatcher has checked it too, but not every caller passes through there.
-fn user_with(caller: &Caller, scope: Scope) -> Result<&str> {
+pub(super) fn user_with(caller: &Caller, scope: Scope) -> Result<&str> {
     caller.key().filter(|_| caller.holds(scope)).map(|key| key.user.as_str()).ok_or_else(|| {
         Error::new(Code::Forbidden, format!("This needs a key with the scope {scope}."), "Use a key that has it.")
     })
