@@ -1,10 +1,10 @@
-//! `crossfoot users` and `keys`: local administration. It needs no key, is audited, and has no route and no tool.
+//! `crossfoot users`, `keys` and `seed`: local administration. It needs no key, is audited, and has no route and no tool.
 
 use clap::Subcommand;
 use serde_json::json;
 
 use super::Exit;
-use super::output::{self, Column, Format, cell, items, table};
+use super::output::{self, Column, Format, cell, fields, items, table};
 use crate::domain::{Collection, Scope, named};
 use crate::service::{NewKey, Service};
 
@@ -89,4 +89,13 @@ impl Keys {
             }
         }
     }
+}
+
+pub async fn seed(service: &Service, format: Format) -> Exit {
+    let keys = [("agent", "/agent"), ("buyer", "/buyer"), ("approver", "/approver"), ("admin", "/admin")];
+    let invoices = [("Scenario", "/scenario"), ("Invoice", "/invoice_id")];
+    format.show(&service.seed().await?, |seeded| {
+        let (invoices, keys) = (table(&invoices, items(&seeded["invoices"])), fields(&keys, &seeded["keys"]));
+        format!("{invoices}\n\nKeys, which are not shown again:\n{keys}")
+    })
 }

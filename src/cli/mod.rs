@@ -90,6 +90,8 @@ enum HomeCommand {
     Keys(admin::Keys),
     /// Rebuild the index from the store, and embed again with the current model
     Reindex,
+    /// Fill an empty home with an invented company, its keys and its invoices
+    Seed,
     /// Check the audit log, its checkpoints, and the approvals and payments that it records
     VerifyAudit(audit::VerifyAudit),
 }
@@ -170,6 +172,7 @@ impl HomeCommand {
             Self::Users(command) => command.run(&service, format).await,
             Self::Keys(command) => command.run(&service, format).await,
             Self::VerifyAudit(command) => command.run(&service, format).await,
+            Self::Seed => admin::seed(&service, format).await,
             Self::Reindex => search::reindex(&service, format).await,
         };
         service.close().await;

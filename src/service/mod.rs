@@ -17,6 +17,7 @@ mod refusals;
 mod retrieval;
 mod runs;
 mod search;
+mod seed;
 
 use std::sync::Arc;
 
@@ -31,6 +32,7 @@ pub use payables::{ApprovalState, Cleared, Consent, InvoiceDetail, PaymentStep, 
 pub use retrieval::{Reindexed, SearchHealth};
 pub use runs::{Release, Released};
 pub use search::{SearchRequest, SearchResponse};
+pub use seed::Seeded;
 
 pub use crate::store::{InvoiceFilter, Original, PaymentFilter, Window, random_hex};
 

@@ -33,6 +33,11 @@ impl Words {
         Self(entries.collect())
     }
 
+    pub fn with(mut self, key: &'static str, word: &'static str) -> Self {
+        self.0.insert(key, vec![word]);
+        self
+    }
+
     pub fn all(&self, key: &str) -> &[&'static str] {
         &self.0[key]
     }

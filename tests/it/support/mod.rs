@@ -8,7 +8,7 @@ mod server;
 pub use files::{base64, letter, repository, sample};
 pub use home::Home;
 pub use mcp::{Mcp, Revision};
-pub use server::{Answer, Api};
+pub use server::{Answer, Api, Server};
 
 /// Runs each `async fn(Home)` on SQLite and, among the ignored tests, on PostgreSQL.
 macro_rules! on_both_databases {

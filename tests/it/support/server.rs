@@ -43,8 +43,7 @@ impl Home {
     pub fn serve_on(&self, address: &str) -> Server {
         let log = NamedTempFile::new().unwrap();
         let process = self.command(&["serve", "--bind", address]).stderr(log.reopen().unwrap()).spawn().unwrap();
-        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
-        let mut server = Server { process, log, api: Api { url: String::new(), key: None, client } };
+        let mut server = Server { process, log, api: Api::at(String::new()) };
         let port = |log: &str| {
             Some(log.split_once("listening on http://")?.1.split_once(' ')?.0.rsplit_once(':')?.1.to_owned())
         };
@@ -64,6 +63,12 @@ impl Server {
         fs::read_to_string(&self.log).unwrap()
     }
 
+    /// With SIGKILL, so that it tidies nothing up.
+    pub fn kill(&mut self) {
+        self.process.kill().ok();
+        self.process.wait().ok();
+    }
+
     pub fn terminate(mut self) -> ExitStatus {
         kill_process(Pid::from_child(&self.process), Signal::TERM).unwrap();
         self.process.wait().unwrap()
@@ -80,8 +85,7 @@ impl Deref for Server {
 
 impl Drop for Server {
     fn drop(&mut self) {
-        self.process.kill().ok();
-        self.process.wait().ok();
+        self.kill();
         if std::thread::panicking() {
             eprintln!("{}", self.log());
         }
@@ -89,6 +93,10 @@ impl Drop for Server {
 }
 
 impl Api {
+    pub fn at(url: String) -> Self {
+        Self { url, key: None, client: reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap() }
+    }
+
     pub fn with_key(&self, key: &str) -> Self {
         Self { key: Some(key.into()), ..self.clone() }
     }
