@@ -70,7 +70,7 @@ pub fn write(payer: &SepaPayer, heading: &Heading, transfers: &[Transfer]) -> Re
             credits.iter().try_for_each(|credit| within(xml, "CdtTrfTxInf", &|xml| credit.write(xml)))
         })
     };
-    let mut xml = Writer::new_with_indent(Vec::new(), b' ', 2);
+    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None))).map_err(Error::internal)?;
     let document = xml.create_element("Document").with_attribute(("xmlns", NAMESPACE));
     document.write_inner_content(|xml| within(xml, "CstmrCdtTrfInitn", &initiation)).map_err(Error::internal)?;
