@@ -146,9 +146,11 @@ impl Service {
         let mut states = Vec::new();
         for budget in budgets {
             let ordered = self.erp.committed(&cost_centre, &budget).await?;
-            let invoiced =
-                self.store.spent_without_order(&cost_centre, &budget).await?.round_dp(budget.currency.decimals());
-            states.push(BudgetState { budget, ordered, invoiced, left: budget.amount - ordered - invoiced });
+            let invoiced = self.store.spent_without_order(&cost_centre, &budget).await?;
+            let mut sums = [ordered, invoiced, budget.amount - ordered - invoiced];
+            sums.iter_mut().for_each(|sum| sum.rescale(budget.amount.scale()));
+            let [ordered, invoiced, left] = sums;
+            states.push(BudgetState { budget, ordered, invoiced, left });
         }
         Ok(CostCentreState { cost_centre, name, budgets: states })
     }

@@ -17,6 +17,8 @@ pub trait Record: Serialize + DeserializeOwned + Send + Sync {
     const TABLE: &'static str;
     /// What messages call one.
     const NOUN: &'static str;
+    /// What storing one does if its code is taken.
+    const ON_CONFLICT: &'static str = "ON CONFLICT (code) DO UPDATE SET parent = $2, record = $3";
 
     /// The code under which an id, as a person types it, is kept.
     fn code_of(id: &str) -> String {
@@ -91,6 +93,8 @@ impl Record for Order {
 impl Record for Receipt {
     const TABLE: &'static str = "receipts";
     const NOUN: &'static str = "receipt";
+    /// It fails, since the table is append-only.
+    const ON_CONFLICT: &'static str = "";
 
     fn code(&self) -> String {
         format!(
@@ -153,11 +157,10 @@ impl Write {
 
     /// Adds the record, or replaces the one with its code.
     pub async fn put<R: Record>(&mut self, record: &R) -> Result<()> {
-        let table = R::TABLE;
+        let (table, on_conflict) = (R::TABLE, R::ON_CONFLICT);
         let sql = format!(
             "INSERT INTO {table} (id, code, parent, record)
-             VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM {table}), $1, $2, $3)
-             ON CONFLICT (code) DO UPDATE SET parent = $2, record = $3"
+             VALUES ((SELECT COALESCE(MAX(id), 0) + 1 FROM {table}), $1, $2, $3) {on_conflict}"
         );
         let query = sqlx::query(AssertSqlSafe(sql)).bind(record.code()).bind(record.parent()).bind(to_json(record)?);
         query.execute(&mut *self.tx).await?;
