@@ -26,7 +26,8 @@ impl Service {
         Ok(ingested)
     }
 
-    async fn store_once(&self, caller: &Caller, collection: &Collection, file: File) -> Result<Ingested> {
+    /// All of an ingest but waking the embedder.
+    pub(super) async fn store_once(&self, caller: &Caller, collection: &Collection, file: File) -> Result<Ingested> {
         let doc_id = file.doc_id();
         if let Some(document) = self.store.document(collection, &doc_id).await? {
             return Ok(Ingested { document, already_stored: true });

@@ -110,8 +110,9 @@ impl Dialect {
             Self::Postgres => format!(
                 "CREATE FUNCTION {table}_refuses() RETURNS trigger LANGUAGE plpgsql
                  AS 'BEGIN RAISE EXCEPTION ''{table} is append-only''; END';
-                 CREATE TRIGGER {table}_refuses BEFORE UPDATE OR DELETE OR TRUNCATE ON {table}
-                 EXECUTE FUNCTION {table}_refuses()"
+                 CREATE TRIGGER {table}_refuses BEFORE UPDATE OR DELETE ON {table}
+                 FOR EACH ROW EXECUTE FUNCTION {table}_refuses();
+                 CREATE TRIGGER {table}_refuses_truncate BEFORE TRUNCATE ON {table} EXECUTE FUNCTION {table}_refuses()"
             ),
         }
     }

@@ -14,8 +14,8 @@ use serde_json::json;
 use super::{File, NewKey, Service};
 use crate::domain::Scope::{Admin, Approve, Correct, Ingest, Pay, Purchase, Read, Receive, Sell};
 use crate::domain::{
-    Budget, Caller, Currency, NewAccount, NewCostCentre, NewOrder, NewOrderLine, NewReceipt, NewReceiptLine,
-    NewSupplier, OrderChange, OrderStatus, Policy, ReceiptKind, Scope,
+    Budget, Caller, Collection, Currency, NewAccount, NewCostCentre, NewOrder, NewOrderLine, NewReceipt,
+    NewReceiptLine, NewSupplier, OrderChange, OrderStatus, Policy, ReceiptKind, Scope,
 };
 use crate::error::{Code, Error, Result};
 use crate::settings::Settings;
@@ -107,7 +107,8 @@ impl Service {
             }
             let pdf = specimen::draw(&bill, |_, amount| amount);
             let file = File::new(&format!("{scenario}.pdf"), pdf, &self.settings.limits)?;
-            let found = self.ingest(&agent, None, file).await?.document.invoices;
+            // Vectors are left to the first server or search, so that seeding needs no model.
+            let found = self.store_once(&agent, &Collection::default(), file).await?.document.invoices;
             invoices
                 .extend(found.into_iter().map(|invoice| SeededInvoice { invoice_id: invoice.invoice_id, scenario }));
         }

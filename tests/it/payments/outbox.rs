@@ -17,6 +17,8 @@ on_both_databases!(
     no_fault_of_the_bank_doubles_or_loses_a_payment,
     a_refusal_ends_a_payment_only_if_nothing_else_was_sent,
     the_gate_runs_again_before_each_send,
+    a_key_that_the_bank_knows_is_never_replaced,
+    a_payment_that_was_given_up_is_still_watched,
     two_servers_send_once_and_watch_for_a_return,
 );
 
@@ -63,7 +65,7 @@ impl Bank {
         self.0.post(&format!("/simulations/ach_transfers/{id}/{step}"), json!({})).await.ok();
     }
 
-    /// In hundreds and one, which is the invoice's number.
+    /// How many lamps each transfer pays for, which tells the invoices apart.
     async fn received(&self) -> Vec<u64> {
         let state = self.state().await;
         state["transfers"]
@@ -91,6 +93,19 @@ async fn sync(office: &Office) -> Value {
 /// Starts a visit of the outbox whose answer nobody waits for.
 fn start_sync(office: &Office) {
     tokio::spawn(office.agent().request(Method::POST, "/outbox/sync").send());
+}
+
+/// A payment whose first request the bank has yet to act on, and whose second it refused.
+async fn stalled(office: &mut Office, bank: &Bank, n: u32) -> Value {
+    let payment = office.scheduled(&USD, n).await;
+    bank.inject("create", "pause_before").await;
+    bank.inject("create", "refuse").await;
+    start_sync(office);
+    bank.until_paused().await;
+    office.crash_and_restart();
+    sync(office).await;
+    assert_eq!(office.now(&payment).await["status"], "stalled");
+    payment
 }
 
 async fn a_crash_at_any_step_leaves_one_transfer(home: Home) {
@@ -174,14 +189,7 @@ async fn a_refusal_ends_a_payment_only_if_nothing_else_was_sent(home: Home) {
     assert_eq!(office.now(&refused).await["status"], "failed");
     office.schedule(refused["invoice_id"].as_str().unwrap(), "again").await.refused(409, "not_approved");
 
-    let late = office.scheduled(&USD, 2).await;
-    bank.inject("create", "pause_before").await;
-    bank.inject("create", "refuse").await;
-    start_sync(&office);
-    bank.until_paused().await;
-    office.crash_and_restart();
-    sync(&office).await;
-    assert_eq!(office.now(&late).await["status"], "stalled");
+    let late = stalled(&mut office, &bank, 2).await;
     office.schedule(late["invoice_id"].as_str().unwrap(), "again").await.refused(409, "already_paid");
     bank.resume().await;
     sync(&office).await;
@@ -209,6 +217,43 @@ async fn the_gate_runs_again_before_each_send(home: Home) {
     office.act(&tried, "return", json!({"reason": "The bank has no such transfer"})).await.ok();
     sync(&office).await;
     assert_eq!(bank.received().await, [4]);
+}
+
+async fn a_key_that_the_bank_knows_is_never_replaced(home: Home) {
+    let bank = Bank::open().await;
+    let office = bank.office(home, "3600").await;
+    // While our request waits, another with its key comes first: once for the same money, once for other money.
+    for (n, field, value, status) in
+        [(1, "individual_name", json!("Other"), "submitted"), (2, "amount", json!(30_300), "sending")]
+    {
+        let payment = office.scheduled(&USD, n).await;
+        let query = sqlx::query_scalar("SELECT instruction FROM payments ORDER BY id DESC LIMIT 1");
+        let stored: String = query.fetch_one(&mut office.home.database().await).await.unwrap();
+        let mut stored: Value = serde_json::from_str(&stored).unwrap();
+        stored["body"][field] = value;
+        bank.inject("create", "pause_before").await;
+        let come_first = async {
+            bank.until_paused().await;
+            let request = bank.0.request(Method::POST, "/ach_transfers").json(&stored["body"]);
+            Answer::to(request.header("Idempotency-Key", stored["idempotency_key"].as_str().unwrap())).await.ok();
+            bank.resume().await;
+        };
+        tokio::join!(sync(&office), come_first);
+        assert_eq!(office.now(&payment).await["status"], status);
+    }
+    assert_eq!(sync(&office).await["unresolved"].as_array().unwrap().len(), 1);
+    assert_eq!((bank.received().await, &bank.state().await["creates"]), (vec![1, 3], &json!(4)));
+}
+
+async fn a_payment_that_was_given_up_is_still_watched(home: Home) {
+    let bank = Bank::open().await;
+    let mut office = bank.office(home, "3600").await;
+    let payment = stalled(&mut office, &bank, 1).await;
+    office.act(&payment, "return", json!({"reason": "The bank has no such transfer"})).await.ok();
+    assert_eq!(sync(&office).await["unresolved"], json!([]));
+    bank.resume().await;
+    assert_eq!(sync(&office).await["unresolved"], json!([payment["payment_id"]]));
+    assert!(office.now(&payment).await["note"].as_str().unwrap().contains("Do not pay it again"));
 }
 
 async fn two_servers_send_once_and_watch_for_a_return(home: Home) {

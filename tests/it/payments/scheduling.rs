@@ -12,6 +12,7 @@ on_both_databases!(
     a_repeated_key_replays_and_is_refused_with_other_arguments,
     the_database_itself_refuses_to_pay_more_than_was_approved,
     another_currency_is_recorded_by_a_person_under_the_same_gates,
+    a_key_for_another_collection_neither_sees_nor_moves_a_payment,
 );
 
 async fn sixty_four_calls_from_two_processes_make_one_payment(home: Home) {
@@ -45,7 +46,8 @@ async fn a_repeated_key_replays_and_is_refused_with_other_arguments(home: Home) 
     let (invoice, other) = (office.approved(&EUR, 1).await, office.ingested(&EUR, 2).await);
     let mut command = office.home.command(&["mcp"]);
     command.env("CROSSFOOT_API_KEY", &office.keys.approver);
-    let tools = Mcp::over_stdio(command, Revision::Of2025).await.tools().await;
+    let mcp = Mcp::over_stdio(command, Revision::Of2025).await;
+    let tools = mcp.tools().await;
     let offered: Vec<_> = each(&tools, "name").into_iter().filter(|name| name.contains("payment")).collect();
     assert_eq!(offered, ["schedule_payment", "get_payment", "list_payments"]);
 
@@ -56,11 +58,14 @@ async fn a_repeated_key_replays_and_is_refused_with_other_arguments(home: Home) 
     office.schedule(&other, "k").await.refused(409, "idempotency_conflict");
     office.schedule(&other, " ").await.refused(400, "invalid_argument");
 
-    // A refusal does not use its key up.
-    office.schedule(&other, "k2").await.refused(409, "not_approved");
+    // Each user has their own keys, and a refusal does not use one up.
+    let request = json!({"invoice_id": other, "idempotency_key": "k"});
+    office.approver().post("/payments", request).await.refused(409, "not_approved");
     assert_eq!(office.home.rows("payments").await, 1);
     office.approve(&other).await;
-    office.schedule(&other, "k2").await.ok();
+    let scheduled = mcp.call("schedule_payment", json!({"invoice_id": other, "idempotency_key": "k"})).await;
+    assert!(scheduled.to_string().contains("pay_"), "{scheduled}");
+    assert_eq!(office.home.rows("payments").await, 2);
 }
 
 async fn the_database_itself_refuses_to_pay_more_than_was_approved(home: Home) {
@@ -104,4 +109,26 @@ async fn another_currency_is_recorded_by_a_person_under_the_same_gates(home: Hom
     assert_eq!(office.approver().post("/external-payments", record("a")).await.ok(), payment);
     office.approver().post("/external-payments", record("b")).await.refused(409, "already_paid");
     assert_eq!((office.home.rows("payments").await, office.status_of(&invoice).await.as_str()), (1, "paid"));
+}
+
+async fn a_key_for_another_collection_neither_sees_nor_moves_a_payment(home: Home) {
+    let office = Office::open(home).await;
+    let payment = office.scheduled(&EUR, 1).await;
+    let other =
+        office.agent().with_key(&office.home.key("cy", &["--scopes", "read,pay,approve", "--collections", "other"]));
+    let path = format!("/payments/{}", payment["payment_id"].as_str().unwrap());
+    other.get(&path).await.refused(404, "not_found");
+    other.post(&format!("{path}/cancel"), json!({"reason": "Mine"})).await.refused(404, "not_found");
+    other
+        .post("/payments", json!({"invoice_id": payment["invoice_id"], "idempotency_key": "k"}))
+        .await
+        .refused(404, "not_found");
+    other.post("/payment-runs", json!({"format": "sepa"})).await.refused(403, "forbidden");
+    assert_eq!(other.get("/payments").await.ok()["payments"], json!([]));
+
+    let listed = async |query: &str| office.agent().get(&format!("/payments?{query}")).await.ok()["payments"].take();
+    assert_eq!(listed("status=scheduled").await, json!([payment]));
+    for query in ["status=paid", "invoice_id=inv_none", "run_id=run_none"] {
+        assert_eq!(listed(query).await, json!([]), "{query}");
+    }
 }
