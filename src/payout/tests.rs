@@ -129,7 +129,7 @@ fn a_nacha_file_has_each_field_in_its_place() {
 #[test]
 fn a_nacha_file_fills_whole_blocks_and_refuses_what_its_fields_cannot_hold() {
     let first = Earlier { files_today: 0, entries: 0 };
-    let many = |count, amount| vec![dollars(amount, "322222229", "1"); count];
+    let many = |count, amount| vec![dollars(amount, "322222223", "1"); count];
     for (count, blocks) in [(3, 1), (4, 2), (400, 81)] {
         let records = nacha_records(first, &many(count, dec!(1))).unwrap();
         let control = &records[2 * count + 3];
