@@ -9,8 +9,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AccountNumber, Allocation, Collection, Currency, ExceptionType, InvoiceStatus, InvoiceSummary, Match, Pairing,
-    StoredInvoice,
+    AccountNumber, Allocation, Caller, Collection, Currency, ExceptionType, InvoiceStatus, InvoiceSummary, Match,
+    Pairing, StoredInvoice,
 };
 
 #[derive(Debug, Clone, PartialEq)]
@@ -133,7 +133,8 @@ pub enum TermsKind {
 pub struct PayeeAccount {
     pub account_id: String,
     pub holder: String,
-    pub number: AccountNumber,
+    /// Null for an agent.
+    pub number: Option<AccountNumber>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -164,6 +165,16 @@ pub struct Claim {
     pub counted: bool,
     /// The invoice that its credit note names.
     pub offsets: Option<String>,
+}
+
+impl Approval {
+    /// Only people see a supplier's account numbers.
+    pub fn shown_to(mut self, caller: &Caller) -> Self {
+        if let Some(account) = self.terms.account.as_mut().filter(|_| caller.is_agent()) {
+            account.number = None;
+        }
+        self
+    }
 }
 
 impl InvoiceStatus {

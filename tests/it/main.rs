@@ -12,6 +12,7 @@ mod layers;
 mod layouts;
 mod lifecycle;
 mod mcp;
+mod payables;
 mod payments;
 mod rest;
 mod schemas;

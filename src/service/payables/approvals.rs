@@ -67,6 +67,7 @@ impl Service {
                 json!({"invoice_id": invoice_id, "approval_id": approval.approval_id, "digest": approval.digest});
             write.commit(Event::new(caller, "approval_requested", detail)).await?;
         }
+        let approval = approval.shown_to(caller);
         Ok(ApprovalState { approval, invoice_status: payable.stored.status, result: Some(assessment.result) })
     }
 
@@ -99,7 +100,7 @@ impl Service {
         let payable = self.visible(caller, &approval.invoice_id).await?;
         let status = payable.stored.status;
         if matches!(approval.status, ApprovalStatus::Void | ApprovalStatus::Rejected) || status.is_committed() {
-            return Ok(ApprovalState { approval, invoice_status: status, result: None });
+            return Ok(ApprovalState { approval: approval.shown_to(caller), invoice_status: status, result: None });
         }
         let assessment = self.assess(&payable).await?;
         let outdated = assessment.outdates(&payable, &approval, &self.settings.policy.approval);
@@ -109,6 +110,7 @@ impl Service {
             (None, ApprovalStatus::Approved) => InvoiceStatus::Approved,
             (None, _) => InvoiceStatus::InApproval,
         };
+        let approval = approval.shown_to(caller);
         Ok(match outdated {
             Some(because) => ApprovalState { approval: voided(approval, &because), invoice_status, result: None },
             None => ApprovalState { approval, invoice_status, result: Some(assessment.result) },

@@ -101,7 +101,7 @@ impl Service {
             account: account.clone().map(|BankAccount { account_id, holder, number, .. }| PayeeAccount {
                 account_id,
                 holder,
-                number,
+                number: Some(number),
             }),
             payment_reference: proof.invoice().payment.reference.clone(),
             currency,

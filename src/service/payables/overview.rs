@@ -68,7 +68,8 @@ impl Service {
         status: Option<ApprovalStatus>,
         window: Window,
     ) -> Result<Listed<Approval>> {
-        self.store.approvals(&self.payable_collections(caller), status, window).await
+        let Listed { items, next } = self.store.approvals(&self.payable_collections(caller), status, window).await?;
+        Ok(Listed { items: items.into_iter().map(|approval| approval.shown_to(caller)).collect(), next })
     }
 
     /// Newest first.

@@ -1,7 +1,7 @@
 //! From a file's bytes to words, regions and refusals.
 
 mod bad_input;
-mod builder;
+pub mod builder;
 mod hidden;
 mod regions;
 mod scans;

@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 
 use rmcp::RoleClient;
-use rmcp::model::{CallToolRequestParams, ProtocolVersion};
+use rmcp::model::{CallToolRequestParams, ProtocolVersion, ReadResourceRequestParams};
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService, ServiceError};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
@@ -44,6 +44,15 @@ impl Mcp {
 
     pub async fn tools(&self) -> Value {
         json!(self.0.list_all_tools().await.unwrap())
+    }
+
+    pub async fn resources(&self) -> Value {
+        json!(self.0.list_all_resources().await.unwrap())
+    }
+
+    pub async fn read(&self, uri: &str) -> Result<Value, ServiceError> {
+        let result = json!(self.0.read_resource(ReadResourceRequestParams::new(uri)).await?);
+        Ok(serde_json::from_str(result["contents"][0]["text"].as_str().unwrap()).unwrap())
     }
 
     /// The result, or the error in its JSON shape. The outer error is the protocol's own.
