@@ -26,6 +26,8 @@ fn openapi_is_as_pinned() {
 #[tokio::test]
 async fn mcp_tools_are_as_pinned() {
     let home = Home::new().with("CROSSFOOT_PROFILE", "all");
+    let key = home.key("ana", &["--scopes", "read,ingest,correct,purchase,receive,sell,pay,approve,admin"]);
+    let home = home.with("CROSSFOOT_API_KEY", &key);
     let mut tools = Mcp::over_stdio(home.command(&["mcp"]), Revision::Of2025).await.tools().await;
     for tool in tools.as_array_mut().unwrap() {
         // The OpenAPI snapshot pins the same types, once each instead of inlined in every tool.
