@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::domain::{
     Approval, ApprovalStatus, Caller, Collection, Handling, InvoiceStatus, OpenInvoice, Payable, StoredInvoice,
@@ -12,6 +13,7 @@ use crate::service::Service;
 use crate::store::{Listed, Window};
 
 const RECENT_EVENTS: u32 = 50;
+const SHOWN_DETAILS: [&str; 7] = ["doc_id", "invoice_id", "approval_id", "payment_id", "run_id", "operation", "code"];
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct InvoiceDetail {
@@ -28,17 +30,19 @@ pub struct RecentEvent {
     at: Timestamp,
     caller: String,
     action: String,
-    detail: Subject,
+    /// The ids of what it concerns and, for a refusal, the operation and the code.
+    detail: Map<String, Value>,
 }
 
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-struct Subject {
-    invoice_id: Option<String>,
-    approval_id: Option<String>,
-    payment_id: Option<String>,
-    /// Of a refusal.
-    operation: Option<String>,
-    code: Option<String>,
+impl RecentEvent {
+    fn of(stored: &str) -> Result<Self> {
+        let mut event: Self = serde_json::from_str(stored).map_err(Error::internal)?;
+        if let Some(Value::Object(payment)) = event.detail.remove("payment") {
+            event.detail.extend(payment);
+        }
+        event.detail.retain(|name, _| SHOWN_DETAILS.contains(&name.as_str()));
+        Ok(event)
+    }
 }
 
 impl From<Payable> for InvoiceDetail {
@@ -79,7 +83,7 @@ impl Service {
             return Err(Error::new(Code::Forbidden, message, "Use a key that is not limited."));
         }
         let events = self.store.last_events(RECENT_EVENTS).await?;
-        events.iter().map(|event| serde_json::from_str(event).map_err(Error::internal)).collect()
+        events.iter().map(|event| RecentEvent::of(event)).collect()
     }
 
     fn payable_collections(&self, caller: &Caller) -> Vec<Collection> {
