@@ -4,13 +4,13 @@
 
 use rust_decimal::Decimal;
 
-use crate::controls::{self, Involved, Likeness, Owed};
+use super::related::{credited_among, duplicates, pending_credit};
+use crate::controls::{self, Involved, Owed};
 use crate::domain::{
-    Allocation, Approval, ApprovalPolicy, ApprovalStatus, BankAccount, Claim, Exception, ExceptionType, InvoiceStatus,
-    Match, NamedOrders, Payable, PayeeAccount, Purchase, Supplier, Terms, TermsKind, name_key,
+    Allocation, Approval, ApprovalPolicy, ApprovalStatus, BankAccount, Exception, ExceptionType, Match, Payable,
+    PayeeAccount, Purchase, Supplier, Terms, TermsKind,
 };
 use crate::error::{Code, Error, Result};
-use crate::matching::{self, Case};
 use crate::service::Service;
 use crate::validate::{Validated, show};
 
@@ -153,91 +153,6 @@ impl Service {
             Exception::hold(ExceptionType::UnknownSupplier, format!("{problem} A person must assign one."))
         }))
     }
-
-    /// The same supplier's other documents that share a number, or a date and total, with this one.
-    async fn related(&self, payable: &Payable, proof: &Validated, supplier: &Supplier) -> Result<Vec<Payable>> {
-        let mut related = Vec::new();
-        for other in self.store.related(proof, &supplier.supplier_id).await? {
-            let is_payable = self.feeds_payables(&other.stored.collection) || other.handling.approval_id.is_some();
-            if other.position == payable.position || !is_payable {
-                continue;
-            }
-            let (ours, theirs) = (&proof.invoice().seller, &other.stored.reading.invoice);
-            let same_supplier = match &other.handling.supplier_id {
-                Some(linked) if *linked == supplier.supplier_id => true,
-                // One company may have been set up twice.
-                Some(_) => ours.name.as_deref().map(name_key) == theirs.seller.name.as_deref().map(name_key),
-                None => self.erp.identify(&theirs.seller, &theirs.payment).await?.contains(supplier),
-            };
-            related.extend(same_supplier.then_some(other));
-        }
-        Ok(related)
-    }
-
-    /// A credit note that names no order is tried against those of the invoice that it names. If its lines are not
-    /// theirs, it credits money and releases no quantity.
-    async fn match_orders(
-        &self,
-        payable: &Payable,
-        proof: &Validated,
-        supplier: &Supplier,
-        credited: Option<&Payable>,
-    ) -> Result<(Match, NamedOrders)> {
-        let pairings = &payable.handling.assigned.pairings;
-        let three_way = |orders: NamedOrders, billed: &[Allocation]| {
-            let case = Case { invoice: proof, supplier_id: &supplier.supplier_id, orders: &orders, billed, pairings };
-            (matching::three_way(&case, &self.settings.policy.matching), orders)
-        };
-
-        let own = proof.invoice().po_number.as_deref();
-        let inherited = credited.and_then(|credited| credited.stored.reading.invoice.po_number.as_deref());
-        let orders = self.erp.purchases_named(own.or(inherited)).await?;
-        let mut billed = Vec::new();
-        for purchase in &orders.found {
-            let mut claims = self.store.claims(&purchase.order.order_number).await?;
-            // A credit note may be the very thing that its invoice is held for.
-            for claim in &mut claims {
-                claim.counted |= credited.is_some_and(|credited| credited.stored.invoice_id == claim.invoice_id);
-            }
-            let counted = Claim::counted_for(&claims, Some(&payable.stored.invoice_id));
-            billed.extend(counted.map(|claim| claim.allocation.clone()));
-        }
-        let matched = three_way(orders, &billed);
-        let guessed_wrong = own.is_none() && inherited.is_some() && matched.0.is_held();
-        Ok(if guessed_wrong { three_way(NamedOrders::default(), &[]) } else { matched })
-    }
-
-    /// The cost centre of an invoice with no order, and what keeps it from being charged there.
-    async fn charge(
-        &self,
-        payable: &Payable,
-        proof: &Validated,
-        owed: Owed,
-        chosen: Option<&String>,
-    ) -> Result<(Option<String>, Option<Exception>)> {
-        let centre = match chosen {
-            Some(code) => self.erp.cost_centre(code).await?,
-            None => None,
-        };
-        let Some(centre) = centre else {
-            let message =
-                "It names no order and has no known cost centre. A person must add the one or assign the other.";
-            return Ok((None, (!proof.is_credit()).then(|| Exception::hold(ExceptionType::MissingOrder, message))));
-        };
-        let (code, date, currency) = (centre.cost_centre.clone(), proof.issue_date(), proof.currency());
-        let problem = match centre.budget_on(date).filter(|budget| budget.currency == currency) {
-            _ if proof.is_credit() || centre.budgets.is_empty() => None,
-            None => Some(format!("{code} has no budget in {currency} for {date}.")),
-            Some(budget) => {
-                let spent = self.store.spent_by_others(&code, budget, &payable.stored.invoice_id).await?;
-                let left = budget.amount - self.erp.committed(&code, budget).await? - spent;
-                (owed.spend > left).then(|| {
-                    format!("It takes {} of the budget of {code}, which has {} left.", show(owed.spend), show(left))
-                })
-            }
-        };
-        Ok((Some(code), problem.map(|message| Exception::hold(ExceptionType::Budget, message))))
-    }
 }
 
 impl Assessment {
@@ -304,48 +219,4 @@ fn normalised(allocation: &Allocation) -> Allocation {
         amount: allocation.amount.normalize(),
         ..allocation.clone()
     }
-}
-
-/// The invoice that a credit note names. Of several copies, the one that is being paid.
-fn credited_among<'a>(related: &'a [Payable], proof: &Validated) -> Option<&'a Payable> {
-    let key = controls::credited_key(proof.invoice())?;
-    let named = related.iter().filter(|other| {
-        let invoice = &other.stored.reading.invoice;
-        !controls::is_credit(invoice)
-            && invoice.invoice_number.as_deref().is_some_and(|n| controls::number_key(n) == key)
-    });
-    named.min_by_key(|other| (other.stored.status == InvoiceStatus::Rejected, other.handling.approval_id.is_none()))
-}
-
-/// Paying in full while a credit note for the invoice awaits a decision would be paying too much.
-fn pending_credit(payable: &Payable, proof: &Validated, related: &[Payable]) -> Option<Exception> {
-    let key = Some(controls::number_key(proof.number()));
-    let waiting =
-        related.iter().filter(|_| !proof.is_credit() && !payable.stored.status.is_committed()).find(|other| {
-            let decided = matches!(other.stored.status, InvoiceStatus::Settled | InvoiceStatus::Rejected);
-            !decided && controls::credited_key(&other.stored.reading.invoice) == key
-        })?;
-    let message =
-        format!("The credit note {} names it, and must be approved or rejected first.", waiting.stored.invoice_id);
-    Some(Exception::hold(ExceptionType::CreditPending, message))
-}
-
-fn duplicates(payable: &Payable, related: &[Payable]) -> (Vec<Exception>, Vec<(String, u32)>) {
-    let (mut exceptions, mut suspects) = (Vec::new(), Vec::new());
-    for other in related {
-        let id = &other.stored.invoice_id;
-        match controls::likeness(payable, other) {
-            Some(Likeness::Same) => {
-                let message = format!("It has the same supplier, number and total as invoice {id}.");
-                exceptions.push(Exception::hold(ExceptionType::Duplicate, message));
-            }
-            Some(Likeness::Suspect(likeness)) => {
-                let message = format!("It has {likeness} invoice {id}. A person must clear or reject it.");
-                exceptions.push(Exception::hold(ExceptionType::PossibleDuplicate, message));
-                suspects.push((id.clone(), other.stored.version));
-            }
-            None => {}
-        }
-    }
-    (exceptions, suspects)
 }

@@ -4,11 +4,13 @@
 
 mod approvals;
 mod assessment;
+mod cover;
 mod edits;
 mod gate;
 mod matches;
 mod overview;
 mod rejections;
+mod related;
 
 pub use approvals::{ApprovalState, Consent};
 pub use gate::{Cleared, PaymentStep, Settlement};
