@@ -102,6 +102,8 @@ pub enum Evidence {
         /// The value that the person gave; empty if they removed it.
         text: String,
         /// What was read from the document before anyone edited it.
+        // Not recursive in the schema, since MCP clients take no references.
+        #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
         printed: Option<Box<Evidence>>,
     },
 }
