@@ -11,6 +11,7 @@ pub mod embed;
 pub mod erp;
 pub mod error;
 pub mod extract;
+pub mod import;
 pub mod layout;
 pub mod lock;
 pub mod matching;

@@ -6,6 +6,7 @@ mod audit;
 mod call;
 mod documents;
 mod extract;
+mod import;
 mod ingest;
 mod inputs;
 mod output;
@@ -72,6 +73,8 @@ enum HomeCommand {
     /// List, show, download or delete stored documents
     #[command(subcommand)]
     Documents(documents::Documents),
+    /// Load suppliers, items, cost centres, orders or receipts from CSV or XLSX
+    Import(import::Import),
     /// Serve REST, MCP at /mcp and Swagger UI at /docs
     Serve(serve::Serve),
     /// Serve MCP over stdin and stdout
@@ -164,6 +167,7 @@ impl HomeCommand {
             Self::Ingest(command) => command.run(&session).await,
             Self::Search(command) => command.run(&session).await,
             Self::Documents(command) => command.run(&session).await,
+            Self::Import(command) => command.run(&session).await,
             Self::Serve(command) => command.run(session.dispatcher).await,
             Self::Mcp => serve::stdio(session.dispatcher).await,
             Self::Call(command) => command.run(&session).await,

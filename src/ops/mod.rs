@@ -25,6 +25,7 @@ pub use arguments::Arguments;
 pub use dispatch::{Dispatcher, Outcome};
 pub use documents::{DeleteDocument, DownloadDocument, GetDocument, IngestDocument, ListCollections, ListDocuments};
 pub use invoices::{ExtractInvoice, GetInvoice, ListInvoices};
+pub use ledger::{ImportCostCentres, ImportItems, ImportOrders, ImportReceipts, ImportSuppliers};
 pub use operation::{Context, Effect, Entry, Operation, Output, Reply, Route, Spec};
 pub use payables::{GetPolicy, ListRecentEvents};
 pub use schema::{is_required, output_settings, tidy};
@@ -94,6 +95,11 @@ pub static OPERATIONS: &[Entry] = &[
     Entry::of::<OrderChange>(),
     Entry::of::<ledger::RecordReceipt>(),
     Entry::of::<ledger::RecordReturn>(),
+    Entry::of::<ImportSuppliers>(),
+    Entry::of::<ImportItems>(),
+    Entry::of::<ImportCostCentres>(),
+    Entry::of::<ImportOrders>(),
+    Entry::of::<ImportReceipts>(),
     Entry::of::<health::GetHealth>(),
 ];
 

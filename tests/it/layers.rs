@@ -8,7 +8,7 @@ use crate::support::repository;
 
 const FRONT_ENDS: &[&str] = &["cli", "rest", "mcp", "main"];
 const PURE: &[&str] =
-    &["pdf", "layout", "chunk", "einvoice", "specimen", "extract", "validate", "controls", "matching"];
+    &["pdf", "layout", "chunk", "einvoice", "specimen", "extract", "validate", "controls", "import", "matching"];
 const VOCABULARY: &[&str] = &["domain", "error"];
 
 /// From the top down.

@@ -10,6 +10,7 @@ mod generated;
 mod generator;
 mod layers;
 mod layouts;
+mod ledger;
 mod lifecycle;
 mod mcp;
 mod payables;
