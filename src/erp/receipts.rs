@@ -44,6 +44,15 @@ impl Edit<'_> {
             );
             return Err(Refusal::conflict("reference", message, "Record the difference under a new reference."));
         }
+        // A file without references has its dates for them, and may hold the same deliveries as one with.
+        let is_unnumbered = |receipt: &Receipt| receipt.reference == receipt.date.to_string();
+        let is_twin = |known: &&Receipt| (known.kind, known.date, &known.lines) == (kind, receipt.date, &receipt.lines);
+        if let Some(twin) =
+            purchase.receipts.iter().filter(is_twin).find(|twin| is_unnumbered(twin) || is_unnumbered(&receipt))
+        {
+            let message = format!("Order {number} has the same quantities on the same day, as {}.", twin.reference);
+            return Err(Refusal::conflict("reference", message, "Leave it out, or use that reference."));
+        }
         if receipt.lines.is_empty() {
             return Err(Refusal::invalid("lines", "There are no lines.", "Give at least one."));
         }

@@ -77,7 +77,10 @@ pub fn of(table: &Table, kind: Kind) -> (Vec<Located>, Vec<Fault>) {
     let whole = collected.entries.into_iter().enumerate().filter(|(at, _)| !spoiled.contains(at));
     let mut entries: Vec<Located> = whole.map(|(_, entry)| entry).collect();
     // Goods come in before they go back, however the file is sorted.
-    entries.sort_by_key(|located| matches!(located.entry, Entry::Receipt(ReceiptKind::Return, _)));
+    let is_return = |located: &Located| matches!(located.entry, Entry::Receipt(ReceiptKind::Return, _));
+    entries.sort_by_key(is_return);
+    // A return cannot be judged while its receipt may be among the faults.
+    entries.retain(|located| faults.is_empty() || !is_return(located));
     (entries, faults)
 }
 
@@ -166,7 +169,9 @@ fn item(row: Row, collected: &mut Collected) -> Read<()> {
 fn cost_centre(row: Row, collected: &mut Collected) -> Read<()> {
     let cost_centre = row.required("cost_centre", Row::code)?;
     let mut budgets = Vec::new();
-    if let Some(amount) = row.number("amount")? {
+    // A budget that is left out by mistake would mean no limit at all.
+    if row.cell("amount")?.or(row.cell("start")?).or(row.cell("year")?).is_some() {
+        let amount = row.required("amount", Row::number)?;
         let (start, end) = match row.line_number("year")?.filter(|_| !row.has_column("start")) {
             Some(year) => {
                 let day =
@@ -315,7 +320,11 @@ fn receipt_line(row: Row, collected: &mut Collected) -> Read<()> {
     if let Some(Located { entry: Entry::Receipt(_, first), rows }) = collected.get(&key) {
         if let Some(field) = [
             ("date", first.date != receipt.date),
-            ("received_by", receipt.received_by.is_some() && first.received_by != receipt.received_by),
+            (
+                "received_by",
+                receipt.received_by.is_some()
+                    && first.received_by.as_deref().map(words) != receipt.received_by.as_deref().map(words),
+            ),
         ]
         .into_iter()
         .find_map(|(field, differs)| differs.then_some(field))

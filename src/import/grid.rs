@@ -38,7 +38,8 @@ pub struct Sheet {
 
 impl Cell {
     fn of_text(raw: &str) -> Option<Self> {
-        let visible: String = raw.nfc().filter(|c| !matches!(c, '\u{200b}'..='\u{200f}' | '\u{feff}')).collect();
+        let visible: String =
+            raw.nfc().filter(|c| !matches!(c, '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}')).collect();
         let text = visible.trim();
         // ="007" and '007 are how exports keep a spreadsheet from reading a number.
         let quoted = text.trim_start_matches('=').strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));

@@ -1,6 +1,7 @@
 //! Numbers as spreadsheets write them: grouped, with either decimal mark, a currency, or the sign behind.
 
 use rust_decimal::Decimal;
+use unicode_normalization::UnicodeNormalization;
 
 use super::DecimalMark;
 use crate::domain::Currency;
@@ -45,7 +46,10 @@ pub fn currency_shown(text: &str) -> Option<&'static str> {
 }
 
 fn with_mark(text: &str, mark: char) -> Option<Decimal> {
-    let has_code = currency_shown(text).is_some();
+    // Only the full-width forms: normalising everything would make 102 of 10².
+    let narrow = |c: char| if ('！'..='～').contains(&c) { c.nfkc().next().unwrap_or(c) } else { c };
+    let text: String = text.chars().map(narrow).collect();
+    let has_code = currency_shown(&text).is_some();
     let is_dress =
         |c: char| c.is_whitespace() || SYMBOLS.iter().any(|(symbol, _)| *symbol == c) || has_code && c.is_alphabetic();
     let text = text.trim_matches(is_dress).replace('−', "-");

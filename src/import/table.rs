@@ -43,7 +43,9 @@ impl Table {
         }
         let header = Header::find(&lines, kind);
         header.check(kind)?;
-        lines.retain(|line| line.row > header.row && !header.is_repeated_in(line) && !header.is_total(line, kind));
+        lines.retain(|line| {
+            line.row > header.row && !is_remark(line) && !header.is_repeated_in(line) && !header.is_total(line, kind)
+        });
         let mut table =
             Self { header, lines, is_workbook, decimal_mark: None, date_order: None, currency: options.currency };
         table.decimal_mark = table.habit(&NUMBERS, numbers::mark_shown, options.decimal_mark);
@@ -152,12 +154,10 @@ impl Header {
         format!("{} ({})", letters.iter().rev().collect::<String>(), title.replace('\n', " "))
     }
 
-    /// Reports repeat their headings on each page, and rule them off.
+    /// Reports repeat their headings on each page.
     fn is_repeated_in(&self, line: &Line) -> bool {
-        let is_rule =
-            |(_, cell): &(usize, Cell)| cell.text().is_some_and(|text| text.chars().all(|c| "-=_+: ".contains(c)));
         let texts = line.cells.iter().map(|(at, cell)| (*at, cell.text()));
-        texts.eq(self.titles.iter().map(|(at, title)| (*at, Some(title.as_str())))) || line.cells.iter().all(is_rule)
+        texts.eq(self.titles.iter().map(|(at, title)| (*at, Some(title.as_str()))))
     }
 
     /// A caption such as `Total`, and nothing else but figures. A supplier called Total has more than that.
@@ -174,6 +174,13 @@ impl Header {
                 && !(is_whole_record && line.cells.first() != Some(caption))
         })
     }
+}
+
+/// A `# comment`, or a row without a letter or digit, such as a rule.
+fn is_remark(line: &Line) -> bool {
+    let texts = || line.cells.iter().map(|(_, cell)| cell.text());
+    texts().all(|text| text.is_some_and(|text| !text.contains(char::is_alphanumeric)))
+        || line.cells.len() == 1 && texts().flatten().all(|text| text.starts_with("# "))
 }
 
 fn delimited(bytes: &[u8], kind: Kind, options: &Options) -> Result<Vec<Line>> {

@@ -49,7 +49,8 @@ fn every_spelling_of_a_file_gives_the_same_orders() {
     let american = "PO #\tVendor\tPO Date\tItem Description\tQty\tUnit Price (EUR)\r\
         PO-1\tS-1\t3/2/2026\tLampe, groß\t1,200\t48.50\rPO-2\tS-2\t3/16/2026\tScrew\t3\t1.25E-01\r\
         PO #\tVendor\tPO Date\tItem Description\tQty\tUnit Price (EUR)\rPO-1\tS-1\tMar 2, 2026\tDesk\t2.0\t1 615";
-    for text in [german, american, &CLEAN.replace("2026-03-02", "46083").replace("2026-03-16", "20260316")] {
+    let pasted = format!("```\n{}# exported today\n```", CLEAN.replace("1200", "１２００"));
+    for text in [german, american, &pasted, &CLEAN.replace("2026-03-02", "46083").replace("2026-03-16", "20260316")] {
         assert_eq!(read(Kind::Orders, text), read(Kind::Orders, CLEAN), "{text}");
     }
 }
@@ -99,6 +100,7 @@ fn each_fault_is_named_by_the_row_that_a_spreadsheet_shows() {
     assert_fault(Kind::Items, "sku,name\nA,\"Lamp\nB,Desk\n", "Row 2: A quotation mark opens and is never closed.");
     assert_fault(Kind::Items, "sku,name\nA,Lamp\na,Desk\n", "Row 2 has the same one with other values.");
     assert_fault(Kind::Receipts, "po,date,line,qty\n1,2026-01-02,1,5\n1,2026-01-02,1,5", "It repeats row 2.");
+    assert_fault(Kind::CostCentres, "code,year,budget\nA,2026,", "Row 2, column C (budget): The cell is empty.");
     assert_fault(Kind::Items, "", "The file is empty.");
     assert_fault(Kind::Items, "PK\x03\x04 cut off", "no readable XLSX");
 }

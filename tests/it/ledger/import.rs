@@ -58,6 +58,8 @@ async fn importing_again_changes_nothing_and_lifts_nothing(home: Home) {
     let accounts = ana.get("/suppliers/S-100/bank-accounts").await.ok();
     assert_eq!(each(&accounts["accounts"], "status"), ["verified", "proposed"]);
     assert!(ana.get("/suppliers/S-400").await.ok()["hold"].is_object());
+    let unnumbered = ben.upload("/import/receipts", "a.csv", b"po,date,line,qty\nPO-7732,2026-04-07,1,15000").await;
+    assert!(unnumbered.refused(400, "invalid_argument").contains("same day, as LS-88120"));
     let stranger = ben.upload("/import/suppliers", "a.csv", b"id,name\nS-100,Someone Else").await;
     assert!(stranger.refused(400, "invalid_argument").contains("Row 2, column B (name)"));
 }
