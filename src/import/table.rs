@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::columns::heading;
-use super::grid::{self, Cell, Line};
+use super::grid::{self, Line};
 use super::{DecimalMark, Fault, Kind, Options, dates, numbers};
 use crate::domain::{Currency, DateOrder, name_of, words};
 use crate::error::{Code, Error, Result};
