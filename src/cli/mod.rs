@@ -1,9 +1,12 @@
 //! The command line. Results go to stdout; progress, logs and errors go to stderr.
 
 mod admin;
+mod approvals;
+mod audit;
 mod call;
 mod documents;
 mod extract;
+mod import;
 mod ingest;
 mod inputs;
 mod output;
@@ -70,12 +73,18 @@ enum HomeCommand {
     /// List, show, download or delete stored documents
     #[command(subcommand)]
     Documents(documents::Documents),
+    /// Load suppliers, items, cost centres, orders or receipts from CSV or XLSX
+    Import(import::Import),
     /// Serve REST, MCP at /mcp and Swagger UI at /docs
     Serve(serve::Serve),
     /// Serve MCP over stdin and stdout
     Mcp,
     /// Run any operation and print its result or error as JSON
     Call(call::Call),
+    /// Show what an approval covers, and approve it; needs a person's CROSSFOOT_API_KEY
+    Approve(approvals::Approve),
+    /// Show what an approval covers, and reject its invoice; needs a person's CROSSFOOT_API_KEY
+    Reject(approvals::Decision),
     /// Add or list the people who may hold keys
     #[command(subcommand)]
     Users(admin::Users),
@@ -84,6 +93,10 @@ enum HomeCommand {
     Keys(admin::Keys),
     /// Rebuild the index from the store, and embed again with the current model
     Reindex,
+    /// Fill an empty home with an invented company, its keys and its invoices
+    Seed,
+    /// Check the audit log, its checkpoints, and the approvals and payments that it records
+    VerifyAudit(audit::VerifyAudit),
 }
 
 enum Failure {
@@ -154,11 +167,16 @@ impl HomeCommand {
             Self::Ingest(command) => command.run(&session).await,
             Self::Search(command) => command.run(&session).await,
             Self::Documents(command) => command.run(&session).await,
+            Self::Import(command) => command.run(&session).await,
             Self::Serve(command) => command.run(session.dispatcher).await,
             Self::Mcp => serve::stdio(session.dispatcher).await,
             Self::Call(command) => command.run(&session).await,
+            Self::Approve(command) => command.run(&session).await,
+            Self::Reject(command) => command.reject(&session).await,
             Self::Users(command) => command.run(&service, format).await,
             Self::Keys(command) => command.run(&service, format).await,
+            Self::VerifyAudit(command) => command.run(&service, format).await,
+            Self::Seed => admin::seed(&service, format).await,
             Self::Reindex => search::reindex(&service, format).await,
         };
         service.close().await;

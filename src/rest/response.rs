@@ -5,7 +5,6 @@ use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use crate::domain::name_of;
 use crate::error::{Code, Error};
 use crate::ops::{Outcome, Reply};
 use crate::service::Original;
@@ -59,15 +58,17 @@ fn status(code: Code) -> StatusCode {
     match code {
         Code::InvalidArgument => StatusCode::BAD_REQUEST,
         Code::Unauthenticated => StatusCode::UNAUTHORIZED,
-        Code::Forbidden => StatusCode::FORBIDDEN,
+        Code::Forbidden | Code::SeparationOfDuties => StatusCode::FORBIDDEN,
         Code::NotFound => StatusCode::NOT_FOUND,
-        Code::Conflict | Code::ModelMismatch => StatusCode::CONFLICT,
+        Code::Conflict | Code::AlreadyPaid | Code::IdempotencyConflict | Code::ModelMismatch => StatusCode::CONFLICT,
+        Code::InvoiceNotValid | Code::InvoiceHeld | Code::InvoiceRejected | Code::NotPayable => StatusCode::CONFLICT,
+        Code::NotApproved | Code::ApprovalStale => StatusCode::CONFLICT,
         Code::LimitExceeded => StatusCode::PAYLOAD_TOO_LARGE,
         Code::UnsupportedFile => StatusCode::UNSUPPORTED_MEDIA_TYPE,
         Code::EmptyFile | Code::DamagedFile | Code::PasswordProtected | Code::NoText => {
             StatusCode::UNPROCESSABLE_ENTITY
         }
-        Code::Internal | Code::InvalidSetting => StatusCode::INTERNAL_SERVER_ERROR,
+        Code::Internal | Code::InvalidSetting | Code::AuditBroken => StatusCode::INTERNAL_SERVER_ERROR,
         Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
     }
 }
@@ -77,7 +78,7 @@ fn attachment(original: Original) -> Response {
     // curl reads only the first form, and browsers prefer the second.
     let name = utf8_percent_encode(&original.filename, ESCAPED_IN_FILENAME);
     let headers = [
-        (header::CONTENT_TYPE, name_of(&original.media_type)),
+        (header::CONTENT_TYPE, original.media_type),
         (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\"; filename*=UTF-8''{name}")),
         (header::CONTENT_SECURITY_POLICY, "sandbox".to_owned()),
     ];

@@ -1,5 +1,7 @@
 //! What an operator sets. Everything is read and checked once, at start; a bad value stops the program.
 
+mod increase;
+mod policy;
 mod search;
 mod variables;
 
@@ -7,10 +9,11 @@ use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use increase::IncreaseSettings;
 pub use search::SearchSettings;
 pub use variables::{Secret, Variables};
 
-use crate::domain::{DateOrder, Limits, Locale};
+use crate::domain::{DateOrder, Limits, Locale, Policy};
 use crate::error::{Code, Error, Result};
 use variables::bad_value;
 
@@ -25,6 +28,8 @@ pub struct Settings {
     /// Whom the CLI and MCP over stdio act as.
     pub api_key: Option<Secret>,
     pub audit_key: Option<Secret>,
+    /// The file to which signed checkpoints of the audit log are appended.
+    pub audit_checkpoints: PathBuf,
     /// The names, besides loopback, by which the server may be reached. Lower case and without a port.
     pub allowed_hosts: Vec<String>,
     pub profile: Profile,
@@ -35,6 +40,8 @@ pub struct Settings {
     /// How many documents are read at once.
     pub workers: NonZeroUsize,
     pub search: SearchSettings,
+    pub increase: Option<IncreaseSettings>,
+    pub policy: Policy,
 }
 
 /// Which tools a process offers over MCP. It grants nothing.
@@ -71,6 +78,9 @@ impl Settings {
         let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         Ok(Self {
             search: SearchSettings::read(&home, variables)?,
+            policy: policy::load(&home)?,
+            audit_checkpoints: home.join(variables.text("CROSSFOOT_AUDIT_CHECKPOINTS").unwrap_or("audit.checkpoints")),
+            increase: IncreaseSettings::read(variables)?,
             home,
             database_url: checked_secret(variables, "CROSSFOOT_DATABASE_URL", "a postgres:// URL", |url| {
                 url::Url::parse(url).is_ok_and(|url| matches!(url.scheme(), "postgres" | "postgresql"))

@@ -7,7 +7,8 @@ use walkdir::WalkDir;
 use crate::support::repository;
 
 const FRONT_ENDS: &[&str] = &["cli", "rest", "mcp", "main"];
-const PURE: &[&str] = &["pdf", "layout", "chunk", "einvoice", "extract", "validate"];
+const PURE: &[&str] =
+    &["pdf", "layout", "chunk", "einvoice", "specimen", "extract", "validate", "controls", "import", "matching"];
 const VOCABULARY: &[&str] = &["domain", "error"];
 
 /// From the top down.
@@ -15,7 +16,7 @@ const LAYERS: &[&[&str]] = &[
     FRONT_ENDS,
     &["ops"],
     &["service"],
-    &["store", "search", "embed", "reader", "ocr", "settings", "lock"],
+    &["erp", "store", "search", "embed", "reader", "ocr", "payout", "settings", "lock"],
     PURE,
     VOCABULARY,
 ];
@@ -65,7 +66,7 @@ fn every_module_keeps_to_its_layer() {
     for entry in WalkDir::new(&root) {
         let path = entry.unwrap().into_path();
         let name = path.strip_prefix(&root).unwrap().to_str().unwrap();
-        if name.ends_with(".rs") && name != "lib.rs" && !name.ends_with("/tests.rs") {
+        if name.ends_with(".rs") && name != "lib.rs" && !name.ends_with("/tests.rs") && !name.contains("/tests/") {
             let module = name.split(['/', '.']).next().unwrap();
             found.extend(
                 faults(module, &fs::read_to_string(&path).unwrap()).iter().map(|fault| format!("{name} {fault}")),
