@@ -41,7 +41,7 @@ pub enum Tag {
     Buyer, Addressee, Seller, ShipTo, Your, Payee, SignedFor, Name, Salutation, Contact, Street, Courtesy, LegalForm,
 
     DirectDebit, BuyerAccount, Card, AlreadyPaid, Transfer, PricesIncludeTax, Instruction, Caution, CreditTotal,
-    Redirection,
+    Redirection, InFull,
 
     Measure,
 

@@ -11,7 +11,7 @@ use super::region::Region;
 use crate::domain::{DateOrder, Draft, Finding, FindingCode, Period};
 use crate::extract::beside::{self, Captioned, HEADER, Place};
 use crate::extract::record;
-use crate::extract::text::{Found, PrintedDate, Row, Tag, Tags, Token};
+use crate::extract::text::{Cell, Found, PrintedDate, Row, Tag, Tags, Token};
 
 const ORDERS: [DateOrder; 2] = [DateOrder::DayFirst, DateOrder::MonthFirst];
 const LEAST_SCORE: f32 = 3.2;
@@ -26,7 +26,9 @@ pub struct Habits<'a> {
 pub fn read(rows: &[Row], number_row: Option<usize>, habits: &Habits, draft: &mut Draft) {
     let mut candidates = issue_dates(rows, number_row).into_iter();
     let issued = candidates.next();
-    let due = due_date(rows).or_else(|| due_date_in_sentence(rows, issued.as_ref()?.found.value));
+    let due = due_date_in_full(rows)
+        .or_else(|| due_date(rows))
+        .or_else(|| due_date_in_sentence(rows, issued.as_ref()?.found.value));
     let (order, is_settled) =
         order(rows, issued.as_ref().map(|issued| issued.found.value), due.as_ref().map(|due| due.value), habits, draft);
 
@@ -132,6 +134,23 @@ fn due_date(rows: &[Row]) -> Option<Found<PrintedDate>> {
     candidates.reduce(|best, next| if next.1 > best.1 + 0.2 { next } else { best }).map(|(found, _)| found)
 }
 
+/// Under terms that offer a discount for paying early, the due date is the one for paying in full.
+fn due_date_in_full(rows: &[Row]) -> Option<Found<PrintedDate>> {
+    let cells = rows.iter().flat_map(|row| row.cells.iter().map(|cell| (row.page, cell)));
+    cells
+        .filter(|(_, cell)| {
+            cell.mentions(Tag::InFull)
+                && !cell.tokens.iter().any(|token| token.number().is_some_and(|number| number.is_percent()))
+        })
+        .find_map(|(page, cell)| only_date(page, cell))
+}
+
+fn only_date(page: u32, cell: &Cell) -> Option<Found<PrintedDate>> {
+    let mut dates = cell.tokens.iter().filter_map(|token| Some((token.date()?, token)));
+    let (date, token) = dates.next().filter(|_| dates.next().is_none())?;
+    Some(Found::new(date, page, std::slice::from_ref(token)))
+}
+
 /// The only date in a sentence that asks for payment or announces its collection.
 fn due_date_in_sentence(rows: &[Row], issued: PrintedDate) -> Option<Found<PrintedDate>> {
     let mut cells = rows.iter().flat_map(|row| row.cells.iter().map(|cell| (row.page, cell)));
@@ -140,12 +159,10 @@ fn due_date_in_sentence(rows: &[Row], issued: PrintedDate) -> Option<Found<Print
         let asks = cell.words() > 3
             && mentions(&[Tag::Instruction, Tag::Transfer, Tag::DirectDebit, Tag::BuyerAccount])
             && !mentions(&[Tag::Discount, Tag::Aside, Tag::AlreadyPaid, Tag::Previous, Tag::Period]);
-        let mut dates = cell.tokens.iter().filter_map(|token| Some((token.date()?, token)));
-        let (date, token) = dates.next().filter(|_| asks && dates.next().is_none())?;
-        let is_later = ORDERS
-            .into_iter()
-            .any(|order| date.reading(order).zip(issued.reading(order)).is_some_and(|(due, issued)| due > issued));
-        is_later.then(|| Found::new(date, page, std::slice::from_ref(token)))
+        let is_later = |date: PrintedDate, order| {
+            date.reading(order).zip(issued.reading(order)).is_some_and(|(due, issued)| due > issued)
+        };
+        only_date(page, cell).filter(|found| asks && ORDERS.into_iter().any(|order| is_later(found.value, order)))
     })
 }
 
