@@ -135,6 +135,13 @@ pub struct IncreasePayer {
     pub account_id: String,
 }
 
+impl Payout {
+    /// Whether a person ended it after it was sent. The bank may yet act on it, which `bank_reference` then shows.
+    pub fn was_given_up(&self) -> bool {
+        self.status == PayoutStatus::Cancelled && self.sends > 0
+    }
+}
+
 impl PayoutStatus {
     /// Whether the money has gone or may still go. The index `one_live_payment` says the same.
     pub fn is_live(self) -> bool {

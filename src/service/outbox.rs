@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use super::Service;
 use super::payments::visible;
-use crate::domain::PayoutStatus::{Cancelled, Failed, Paid, Returned, Scheduled, Sending, Stalled, Submitted};
+use crate::domain::PayoutStatus::{Failed, Paid, Returned, Scheduled, Sending, Stalled, Submitted};
 use crate::domain::{Caller, Payout, PayoutStatus};
 use crate::error::{Code, Error, Result};
 use crate::payout::increase::{Fault, Held, Increase, Instruction, Progress};
@@ -103,11 +103,8 @@ impl Outbox<'_> {
         let Ok(payment) = visible(self.caller, write.payment(payment_id).await?) else { return Ok(None) };
         let now = write.now();
         let is_over = match payment.status {
-            Cancelled | Failed => true,
-            // One that a person gave up while it was stalled might still turn up.
-            Returned if payment.bank_reference.is_some() => true,
-            Returned | Paid => now.duration_since(payment.updated_at) > WATCH,
-            _ => false,
+            status if status == Paid || payment.was_given_up() => now.duration_since(payment.updated_at) > WATCH,
+            status => !status.is_live(),
         };
         let pause = (now.duration_since(payment.scheduled_at).unsigned_abs() / 10).min(LONGEST_PAUSE).max(self.poll);
         let claimed = write.postpone(payment_id, due_by, now.checked_add(pause).map_err(Error::internal)?).await?;
@@ -126,6 +123,15 @@ impl Outbox<'_> {
         };
         if let Some(answer) = found.transpose() {
             return self.record(&payment, answer).await;
+        }
+        for (earlier, instruction) in self.service.store.cancelled_instructions(&payment.invoice_id).await? {
+            if payment.status.is_live()
+                && earlier.was_given_up()
+                && let Some(answer) = self.bank.find(&instruction).await.transpose()
+                && let Some(fault) = self.record(&earlier, answer).await?
+            {
+                return Ok(Some(fault));
+            }
         }
         let (write, mut current) = self.reopen(&payment).await?;
         // If it has moved since the look-up began, that look-up is too old to send on.
@@ -171,12 +177,13 @@ impl Outbox<'_> {
                 match (was, status) {
                     // A slower visit's answer must not undo a quicker one's.
                     (Paid, Submitted) => return Ok(None),
-                    _ if was.is_live() => {
+                    _ if was.is_live() || (payment.was_given_up() && !status.is_live()) => {
                         payment.bank_reference = Some(id);
                         (status, note, None)
                     }
-                    _ if status.is_live() && payment.bank_reference.is_none() => {
+                    _ if payment.was_given_up() => {
                         let alarm = format!("It was given up, but Increase now holds it as {id}. Do not pay it again.");
+                        payment.bank_reference = Some(id);
                         (was, alarm.clone(), Some(Fault::Unknown(alarm)))
                     }
                     _ => return Ok(None),

@@ -54,7 +54,7 @@ impl Service {
             return Err(Error::new(Code::AlreadyPaid, message, "Do not pay it again. Follow it with get_payment."));
         }
 
-        let cleared = self.clear_for_payment(&mut write, caller, invoice_id, settlement).await?;
+        let cleared = self.clear(&mut write, caller, invoice_id, settlement).await?;
         let mut payment = Payout {
             payment_id: format!("pay_{}", random_hex::<10>()?),
             invoice_id: cleared.invoice_id().to_owned(),
@@ -90,6 +90,17 @@ impl Service {
         Ok(payment)
     }
 
+    /// The gate, and that no payment that was given up has reached the bank after all.
+    async fn clear(&self, write: &mut Write, caller: &Caller, invoice_id: &str, way: Settlement) -> Result<Cleared> {
+        let cleared = self.clear_for_payment(write, caller, invoice_id, way).await?;
+        let earlier = write.payments_of(invoice_id).await?;
+        if let Some(found) = earlier.iter().find(|payment| payment.was_given_up() && payment.bank_reference.is_some()) {
+            let message = format!("The payment {} was given up, but the bank holds it after all.", found.payment_id);
+            return Err(Error::new(Code::AlreadyPaid, message, "Do not pay it again. Cancel any newer payment."));
+        }
+        Ok(cleared)
+    }
+
     /// Chooses the way out. For a bank's API, it also fixes what will be sent.
     fn route(&self, payment: &mut Payout, cleared: &Cleared) -> Result<Option<Instruction>> {
         let (payers, transfer) = (&self.settings.policy.payments, transfer(&payment.payment_id, cleared)?);
@@ -102,7 +113,7 @@ impl Service {
 
     /// Runs the gate again for a payment that is about to leave, which must still be the one that it allows.
     pub(super) async fn clear_again(&self, write: &mut Write, caller: &Caller, payment: &Payout) -> Result<Transfer> {
-        let cleared = self.clear_for_payment(write, caller, &payment.invoice_id, Settlement::Transfer).await?;
+        let cleared = self.clear(write, caller, &payment.invoice_id, Settlement::Transfer).await?;
         if cleared.approval_id() != payment.approval_id
             || (cleared.amount(), cleared.currency()) != (payment.amount, payment.currency)
             || cleared.account().map(|account| &account.account_id) != payment.account_id.as_ref()
@@ -152,11 +163,16 @@ impl Service {
         user_with(caller, if to == Cancelled { Scope::Pay } else { Scope::Approve })?;
         let mut write = self.store.write().await?;
         let mut payment = visible(caller, write.payment(payment_id).await?)?;
-        let action = match (payment.status, to) {
-            (from, to) if from == to => return Ok(payment),
-            (Scheduled, Cancelled) => "payment_cancelled",
-            (Exported, Paid) => "payment_confirmed",
-            (Exported | Stalled | Paid, Returned) => "payment_returned",
+        let (action, to) = match (payment.status, to) {
+            (from, to) if from == to || (to == Returned && payment.was_given_up()) => return Ok(payment),
+            (Scheduled, Cancelled) => ("payment_cancelled", to),
+            (Exported, Paid) => ("payment_confirmed", to),
+            (Stalled, Returned) => ("payment_given_up", Cancelled),
+            (Paid, Returned) if payment.method == PayoutMethod::Increase => {
+                let next = "Call sync_payments: a return is recorded when Increase reports it.";
+                return Err(Error::new(Code::Conflict, "Increase says that this payment has settled.", next));
+            }
+            (Exported | Paid, Returned) => ("payment_returned", to),
             (from, to) => {
                 let (from, to) = (name_of(&from), name_of(&to));
                 let next = "Cancel only what is scheduled, confirm only what is exported, and return only what is \

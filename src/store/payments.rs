@@ -42,6 +42,13 @@ impl Store {
         Ok(window.cut(rows.iter().map(|row| Ok((row.try_get("id")?, record(row)?))).collect::<Result<_>>()?))
     }
 
+    pub async fn cancelled_instructions(&self, invoice_id: &str) -> Result<Vec<(Payout, Instruction)>> {
+        let sql = "SELECT record, instruction FROM payments
+                   WHERE invoice_id = $1 AND status = 'cancelled' AND instruction IS NOT NULL";
+        let rows = sqlx::query(sql).bind(invoice_id).fetch_all(&self.pool).await?;
+        rows.iter().map(|row| Ok((record(row)?, row.json("instruction")?))).collect()
+    }
+
     /// The outbox's payments that are due by then, the newest first, so that watching never delays sending.
     pub async fn outbox(&self, due_by: Timestamp) -> Result<Vec<(String, Instruction)>> {
         let sql = "SELECT p.payment_id, p.instruction FROM outbox o JOIN payments p ON p.payment_id = o.payment_id

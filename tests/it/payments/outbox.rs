@@ -251,9 +251,26 @@ async fn a_payment_that_was_given_up_is_still_watched(home: Home) {
     let payment = stalled(&mut office, &bank, 1).await;
     office.act(&payment, "return", json!({"reason": "The bank has no such transfer"})).await.ok();
     assert_eq!(sync(&office).await["unresolved"], json!([]));
+    let invoice = payment["invoice_id"].as_str().unwrap();
+    office.approve(invoice).await;
+    let second = office.schedule(invoice, "second").await.ok();
     bank.resume().await;
-    assert_eq!(sync(&office).await["unresolved"], json!([payment["payment_id"]]));
+    assert_eq!(sync(&office).await["unresolved"], json!([second["payment_id"], payment["payment_id"]]));
     assert!(office.now(&payment).await["note"].as_str().unwrap().contains("Do not pay it again"));
+    assert_eq!(bank.received().await, [1]);
+    office.act(&second, "cancel", json!({"reason": "The first arrived"})).await.ok();
+    office.approve(invoice).await;
+    office.schedule(invoice, "third").await.refused(409, "already_paid");
+
+    // Only the bank's own word frees the invoice.
+    bank.simulate(&office.now(&payment).await, "reject").await;
+    sync(&office).await;
+    let third = office.schedule(invoice, "third").await.ok();
+    sync(&office).await;
+    bank.simulate(&office.now(&third).await, "settle").await;
+    sync(&office).await;
+    office.act(&third, "return", json!({"reason": "They say it never came"})).await.refused(409, "conflict");
+    assert_eq!(office.now(&third).await["status"], "paid");
 }
 
 async fn two_servers_send_once_and_watch_for_a_return(home: Home) {
