@@ -52,12 +52,16 @@ impl Erp {
     /// several suppliers, or point to different ones.
     pub async fn identify(&self, seller: &Party, payment: &Payment) -> Result<Vec<Supplier>> {
         let accounts = AccountNumber::keys_shown(payment);
-        let marks = (seller.tax_id.iter().map(|id| marks::tax_id(id)))
-            .chain(accounts.iter().map(|key| marks::account(key)))
-            .chain(seller.name.iter().map(|name| marks::name(name)));
+        let marks = seller.tax_id.iter().map(|id| marks::tax_id(id));
         let mut groups = Vec::new();
-        for mark in marks.collect::<Vec<_>>() {
+        for mark in marks.chain(accounts.iter().map(|key| marks::account(key))).collect::<Vec<_>>() {
             groups.push(self.store.suppliers_marked(&mark).await?);
+        }
+        if let Some(name) = &seller.name {
+            let mut named = self.store.suppliers_marked(&marks::name(name)).await?;
+            // A namesake with another tax id is another company.
+            named.retain(|supplier| seller.tax_id.as_deref().is_none_or(|id| marks::may_have(supplier, id)));
+            groups.push(named);
         }
         groups.retain(|group| !group.is_empty());
         let mut all = groups.concat();

@@ -193,11 +193,10 @@ pub fn place(
     let (is_lump_sum, decimals) = (first.is_lump_sum(), first.decimals);
     let measure = if is_lump_sum { line.amount } else { first.quantity_of(line, tolerances) };
     let rooms: Vec<[Decimal; 2]> = candidates.iter().map(|&index| slots[index].room(measure < Decimal::ZERO)).collect();
-    let parts = divide(measure.abs(), &rooms);
-    let amounts = match measure.is_zero() {
-        true => vec![line.amount],
-        false => shares(line.amount, &parts, decimals),
-    };
+    // Releasing more than was billed would let goods be billed that never came.
+    let measure = measure.max(-rooms.iter().map(|room| room[1]).sum::<Decimal>());
+    let (parts, amount) = (divide(measure.abs(), &rooms), if is_lump_sum { measure } else { line.amount });
+    let amounts = if measure.is_zero() { vec![amount] } else { shares(amount, &parts, decimals) };
     let mut entries = Vec::new();
     for ((&index, part), amount) in candidates.iter().zip(parts).zip(amounts) {
         if part.is_zero() && amount.is_zero() {

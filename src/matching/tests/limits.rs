@@ -127,12 +127,13 @@ fn a_credit_on_the_price_releases_no_quantity() {
 }
 
 #[test]
-fn a_credit_for_a_short_delivery_frees_the_invoice_that_was_held() {
-    let mut books = Books::default().order(&["10 × Lamp @ 50"]);
-    books.book(credit(&["2 × Lamp @ 50"]));
-    assert_eq!(books.faults(invoice(&["2 × Lamp @ 50"])), [held(MissingReceipt)]);
-    books.record(ReceiptKind::Receipt, 1, dec!(8));
-    books.book(invoice(&["10 × Lamp @ 50"]));
+fn a_credit_note_releases_no_more_than_was_billed() {
+    let mut books = Books::delivered(&["10 × Lamp @ 50", "service 1 × Assembly @ 200"]);
+    assert_eq!(books.book(credit(&["10 × Lamp @ 50", "1 × Assembly @ 200"])), ["PO-1:1 0 -500.00"]);
+    assert_eq!(books.faults(invoice(&["11 × Lamp @ 50"]))[0], held(MissingReceipt));
+    assert_eq!(books.faults(invoice(&["2 × Assembly @ 200"]))[0], held(QuantityVariance));
+    books.book(invoice(&["3 × Lamp @ 50"]));
+    assert_eq!(books.book(credit(&["10 × Lamp @ 50"])), ["PO-1:1 -3 -500.00"]);
 }
 
 /// Whatever is ordered, received, returned and billed, what matches never exceeds what was kept or its price.
@@ -164,7 +165,7 @@ fn no_sequence_of_matches_bills_more_than_was_received() {
             }
             for (line, received) in (1..).zip(received) {
                 let billed: Decimal = books.billed.iter().filter(|one| one.line == line).map(|one| one.quantity).sum();
-                assert!(billed <= received.into());
+                assert!(Decimal::ZERO <= billed && billed <= received.into());
             }
             let released: Decimal = books.billed.iter().map(|one| one.quantity.min(Decimal::ZERO)).sum();
             // A unit that is credited at 49 and billed again at 51 gains 2.

@@ -1,5 +1,7 @@
 //! The rules about each kind of record.
 
+use crossfoot::domain::{Party, Payment};
+use crossfoot::erp::Erp;
 use serde_json::{Value, json};
 
 use super::{import_samples, lines, staff};
@@ -99,6 +101,13 @@ async fn one_company_is_not_set_up_twice(home: Home) {
     ana.post("/suppliers", json!({"name": "Birch", "tax_ids": ["none"]})).await.refused(400, "invalid_argument");
     ana.post("/suppliers", json!({"name": "Alder Supply GmbH", "tax_ids": ["DE811907980"]})).await.ok();
     assert_eq!(home.rows("suppliers").await, 2);
+    let erp = Erp::built_in(home.store().await);
+    for (tax_id, candidates) in
+        [(None, 2), (Some("GB482916305"), 1), (Some("482 916 305"), 1), (Some("FR482916305"), 0)]
+    {
+        let seller = Party { name: Some("Alder Supply".into()), tax_id: tax_id.map(Into::into), address: None };
+        assert_eq!(erp.identify(&seller, &Payment::default()).await.unwrap().len(), candidates, "{tax_id:?}");
+    }
     let page = ana.get("/suppliers?limit=1").await.ok();
     let rest = ana.get(&format!("/suppliers?cursor={}", page["next_cursor"].as_str().unwrap())).await.ok();
     assert_eq!(each(&rest["suppliers"], "name"), ["Alder Supply Ltd"]);
