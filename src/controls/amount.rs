@@ -25,6 +25,8 @@ impl Owed {
         let rounding = invoice.rounding.unwrap_or_default().abs();
         let fault = if !proof.is_credit() && deductions.iter().any(|deduction| *deduction < Decimal::ZERO) {
             Some("A negative prepayment or withholding would raise the amount above the total.".to_owned())
+        } else if invoice.prepaid.is_some_and(|paid| !paid.is_zero() && Some(paid) == invoice.previous_balance) {
+            Some("The prepayment equals the previous balance, and may be the payment of that.".to_owned())
         } else if amount < Decimal::ZERO {
             Some(format!("More than the total of {} is prepaid or withheld.", show(total)))
         } else if amount.normalize().scale() > proof.currency().decimals() {

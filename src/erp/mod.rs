@@ -72,6 +72,21 @@ impl Erp {
         Ok(if agreed.is_empty() { all } else { agreed })
     }
 
+    /// Whether two suppliers share a tax id or a verified account.
+    pub async fn are_one_company(&self, supplier: &Supplier, other_id: &str) -> Result<bool> {
+        let accounts = self.accounts(&supplier.supplier_id).await?;
+        let accounts = accounts
+            .iter()
+            .filter(|account| account.is_verified())
+            .map(|account| marks::account(&account.number.key()));
+        for mark in supplier.tax_ids.iter().map(|id| marks::tax_id(id)).chain(accounts).collect::<Vec<_>>() {
+            if self.store.suppliers_marked(&mark).await?.iter().any(|other| other.supplier_id == other_id) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// In every status, oldest first.
     pub async fn accounts(&self, supplier_id: &str) -> Result<Vec<BankAccount>> {
         self.store.children(Supplier::code_of(supplier_id)).await

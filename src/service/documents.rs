@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 use serde_json::json;
 
 use super::Service;
-use crate::domain::{Caller, Collection, CollectionSummary, Document, InvoiceSummary};
+use crate::domain::{Caller, Collection, CollectionSummary, Document, InvoiceSummary, Scope};
 use crate::error::{Code, Error, Result};
 use crate::store::{Event, InvoiceFilter, Listed, Original, Window};
 
@@ -44,6 +44,14 @@ impl Service {
     ) -> Result<Document> {
         let collection = caller.collection(collection)?;
         let mut write = self.store.write().await?;
+        let may_drop_credit = !caller.is_agent() && (caller.key().is_none() || caller.holds(Scope::Correct));
+        if !may_drop_credit && self.feeds_payables(&collection) && write.holds_credit_note(&collection, doc_id).await? {
+            return Err(Error::new(
+                Code::Forbidden,
+                "This document holds a credit note, and without it more would be paid.",
+                "A person with the scope correct may delete it.",
+            ));
+        }
         let document =
             write.delete_document(&collection, doc_id).await?.ok_or_else(|| no_document(&collection, doc_id))?;
         let detail = json!({"collection": collection, "doc_id": doc_id, "filename": document.filename});

@@ -103,6 +103,13 @@ impl Write {
         self.document(collection, doc_id).await?.ok_or_else(|| Error::internal("a new document cannot be read back"))
     }
 
+    pub async fn holds_credit_note(&mut self, collection: &Collection, doc_id: &str) -> Result<bool> {
+        let sql = "SELECT i.invoice_id FROM documents d JOIN invoices i ON i.document = d.id
+                   WHERE d.collection = $1 AND d.doc_id = $2 AND (i.document_type = 'credit_note' OR i.total_scaled < 0)";
+        let credit = sqlx::query_scalar::<_, String>(sql).bind(collection.as_str()).bind(doc_id);
+        Ok(credit.fetch_optional(&mut *self.tx).await?.is_some())
+    }
+
     /// Returns what was deleted. Refuses once one of its invoices has entered approval or is rejected.
     pub async fn delete_document(&mut self, collection: &Collection, doc_id: &str) -> Result<Option<Document>> {
         let Some(document) = self.document(collection, doc_id).await? else { return Ok(None) };

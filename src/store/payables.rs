@@ -3,7 +3,7 @@
 use sqlx::any::AnyRow;
 use sqlx::{AssertSqlSafe, Row};
 
-use super::columns::{Columns, folded, scaled, to_json};
+use super::columns::{Columns, scaled, to_json};
 use super::invoices::summaries_by;
 use super::{Listed, Store, Window, Write};
 use crate::controls::{credited_key, number_key};
@@ -26,12 +26,12 @@ impl Store {
     }
 
     /// Every document that may repeat this invoice, or that names it or is named by it as a credit note.
-    /// They are this supplier's, or not linked yet, or bear the same seller's name, number and total.
+    /// They are this supplier's, or not linked yet, or bear the same number and total.
     pub async fn related(&self, proof: &Validated, supplier_id: &str) -> Result<Vec<Payable>> {
         let condition = "i.id IN (
             SELECT id FROM invoices WHERE number_key IN ($2, $3) AND supplier_id = $1
             UNION SELECT id FROM invoices WHERE number_key IN ($2, $3) AND supplier_id IS NULL
-            UNION SELECT id FROM invoices WHERE number_key = $2 AND total_scaled = $5 AND supplier_folded = $7
+            UNION SELECT id FROM invoices WHERE number_key = $2 AND total_scaled = $5
             UNION SELECT id FROM invoices WHERE credited_key = $2 AND (supplier_id = $1 OR supplier_id IS NULL)
             UNION SELECT id FROM invoices WHERE issue_date = $4 AND total_scaled IN ($5, $6)
                                             AND (supplier_id = $1 OR supplier_id IS NULL))";
@@ -43,7 +43,6 @@ impl Store {
             .bind(name_of(&proof.issue_date()))
             .bind(scaled(proof.total()))
             .bind(scaled(-proof.total()))
-            .bind(invoice.seller.name.as_deref().map(folded))
             .fetch_all(&self.pool)
             .await?;
         rows.iter().map(payable).collect()

@@ -42,6 +42,11 @@ impl Store {
         Ok(window.cut(rows.iter().map(|row| Ok((row.try_get("id")?, record(row)?))).collect::<Result<_>>()?))
     }
 
+    pub async fn returned_payments(&self, invoice_id: &str) -> Result<Vec<Payout>> {
+        let sql = "SELECT record FROM payments WHERE invoice_id = $1 AND status = 'returned' ORDER BY id";
+        sqlx::query(sql).bind(invoice_id).fetch_all(&self.pool).await?.iter().map(record).collect()
+    }
+
     pub async fn cancelled_instructions(&self, invoice_id: &str) -> Result<Vec<(Payout, Instruction)>> {
         let sql = "SELECT record, instruction FROM payments
                    WHERE invoice_id = $1 AND status = 'cancelled' AND instruction IS NOT NULL";

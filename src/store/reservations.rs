@@ -58,6 +58,7 @@ impl Store {
     }
 
     /// The supplier's approved credit notes that other invoices have not used up, oldest first.
+    /// One that names a rejected invoice passes to a new copy of it.
     pub async fn open_credits(
         &self,
         supplier_id: &str,
@@ -65,7 +66,10 @@ impl Store {
         invoice_id: &str,
     ) -> Result<Vec<OpenCredit>> {
         let sql = "SELECT * FROM (
-                     SELECT c.id, c.credit_id, i.invoice_id AS credited, i.status,
+                     SELECT c.id, c.credit_id, i.status,
+                       CASE WHEN i.status = 'rejected'
+                             AND i.number_key = (SELECT number_key FROM invoices WHERE invoice_id = $3)
+                            THEN $3 ELSE i.invoice_id END AS credited,
                        c.amount_scaled - (SELECT CAST(COALESCE(SUM(u.amount_scaled), 0) AS BIGINT) FROM credit_uses u
                                           WHERE u.credit_id = c.credit_id AND u.invoice_id <> $3) AS available,
                        COALESCE(own.amount_scaled, 0) AS reserved

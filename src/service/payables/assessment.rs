@@ -4,7 +4,7 @@
 
 use rust_decimal::Decimal;
 
-use super::related::{credited_among, duplicates, pending_credit};
+use super::related::{credited_among, duplicates, pending_credit, repeat};
 use crate::controls::{self, Involved, Owed};
 use crate::domain::{
     Allocation, Approval, ApprovalPolicy, ApprovalStatus, BankAccount, Exception, ExceptionType, Match, Payable,
@@ -47,6 +47,7 @@ impl Service {
         let (owed, unclear) = Owed::of(&proof);
         let (mut exceptions, suspects) = duplicates(payable, &related);
         exceptions.extend(unclear.into_iter().chain(pending_credit(payable, &proof, &related)));
+        exceptions.extend(self.store.returned_payments(&payable.stored.invoice_id).await?.iter().filter_map(repeat));
         exceptions.extend(controls::wrong_buyer(&proof.invoice().buyer, &self.settings.policy.company));
         exceptions.extend(supplier.hold.as_ref().map(|hold| {
             Exception::hold(ExceptionType::SupplierHold, format!("{} is on hold: {}", supplier.name, hold.reason))

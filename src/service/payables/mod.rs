@@ -50,7 +50,7 @@ impl Service {
         Ok(candidates.pop().filter(|_| candidates.is_empty()).map(|supplier| supplier.supplier_id))
     }
 
-    fn feeds_payables(&self, collection: &Collection) -> bool {
+    pub(super) fn feeds_payables(&self, collection: &Collection) -> bool {
         self.settings.policy.collections.contains(collection)
     }
 

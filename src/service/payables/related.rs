@@ -1,7 +1,7 @@
 //! The other documents that bear on an invoice: those that it may repeat, and credit notes.
 
 use crate::controls::{self, Likeness};
-use crate::domain::{Exception, ExceptionType, InvoiceStatus, Payable, Supplier, name_key};
+use crate::domain::{Exception, ExceptionType, InvoiceStatus, Payable, Payout, PayoutMethod, Supplier, name_key};
 use crate::error::Result;
 use crate::service::Service;
 use crate::validate::Validated;
@@ -24,7 +24,10 @@ impl Service {
             let same_supplier = match &other.handling.supplier_id {
                 Some(linked) if *linked == supplier.supplier_id => true,
                 // One company may have been set up twice.
-                Some(_) => ours.name.as_deref().map(name_key) == theirs.seller.name.as_deref().map(name_key),
+                Some(linked) => {
+                    ours.name.as_deref().map(name_key) == theirs.seller.name.as_deref().map(name_key)
+                        || self.erp.are_one_company(supplier, linked).await?
+                }
                 None => self.erp.identify(&theirs.seller, &theirs.payment).await?.contains(supplier),
             };
             related.extend(same_supplier.then_some(other));
@@ -55,6 +58,18 @@ pub(super) fn pending_credit(payable: &Payable, proof: &Validated, related: &[Pa
     let message =
         format!("The credit note {} names it, and must be approved or rejected first.", waiting.stored.invoice_id);
     Some(Exception::hold(ExceptionType::CreditPending, message))
+}
+
+/// Only a person's word says that a payment by file, or made elsewhere, came back. If it did not, this pays twice.
+pub(super) fn repeat(returned: &Payout) -> Option<Exception> {
+    let (id, reason) = (&returned.payment_id, returned.note.as_deref().unwrap_or_default());
+    (returned.method != PayoutMethod::Increase).then(|| Exception {
+        kind: ExceptionType::PossibleDuplicate,
+        variance: Some(format!("repeat:{id}")),
+        message: format!(
+            "It was paid before, by {id}, which a person marked as returned ({reason}). Check that the money is back."
+        ),
+    })
 }
 
 pub(super) fn duplicates(payable: &Payable, related: &[Payable]) -> (Vec<Exception>, Vec<(String, u32)>) {

@@ -18,6 +18,10 @@ on_both_databases!(
     a_credit_note_frees_its_own_invoice_and_no_other,
     a_credit_for_a_paid_invoice_is_netted_once,
     deleting_a_document_gives_back_what_it_reserved,
+    an_agent_cannot_delete_a_credit_note,
+    a_credit_follows_its_invoice_to_a_new_copy,
+    one_company_under_two_names_is_paid_once,
+    the_payment_of_an_earlier_balance_is_no_prepayment,
 );
 
 async fn only_the_policys_collections_feed_payables(home: Home) {
@@ -213,4 +217,53 @@ async fn deleting_a_document_gives_back_what_it_reserved(home: Home) {
     company.edit(&id, "correct", json!({"changes": {"payment_terms": "Net 30"}})).await.ok();
     delete(&id).await.refused(409, "conflict");
     assert_eq!([company.home.rows("invoices").await, company.home.rows("allocations").await], [1, 0]);
+}
+
+async fn an_agent_cannot_delete_a_credit_note(home: Home) {
+    let company = Company::open(home, "").await;
+    let id = company.ingest(&bill(1, 100)).await;
+    let credit = company.ingest(&Bill { credits: Some("HP-0001".into()), ..bill(2, 20) }).await;
+    let document = format!("/documents/{}", text(&company.invoice(&credit).await["doc_id"]));
+    company.agent.delete(&document).await.refused(403, "forbidden");
+    assert_eq!(company.outcome(&id).await, "credit_pending");
+    company.clerk.delete(&document).await.ok();
+    assert_eq!(company.outcome(&id).await, "matched");
+}
+
+async fn a_credit_follows_its_invoice_to_a_new_copy(home: Home) {
+    let company = Company::open(home, "").await;
+    let first = company.ingest(&bill(1, 50)).await;
+    assert_eq!(company.outcome(&first).await, "matched");
+    company.approved(&company.ingest(&Bill { credits: Some("HP-0001".into()), ..bill(2, 20) }).await).await;
+    act(&company.ana, &first, "reject", because()).await.ok();
+
+    company.pay(&company.ingest(&bill(3, 10)).await).await;
+    let copy = company.ingest(&Bill { note: "Sent again".into(), ..bill(1, 50) }).await;
+    company.edit(&copy, "clear-duplicate", json!({"other_invoice_id": first, "reason": "Sent again"})).await.ok();
+    company.pay(&copy).await;
+    company.assert_bank_receives(IBAN, &["100.00", "300.00"]).await;
+}
+
+async fn one_company_under_two_names_is_paid_once(home: Home) {
+    let company = Company::open(home, "").await;
+    company.clerk.post("/suppliers/HERON", json!({"tax_ids": ["DE136695976"]})).await.ok();
+    for (id, name, tax_id) in [("EGRET", "Egret Office", "DE 136 695 976"), ("STORK", "Stork Office", "DE811569869")] {
+        company.clerk.post("/suppliers", json!({"supplier_id": id, "name": name, "tax_ids": [tax_id]})).await.ok();
+    }
+    company.pay(&company.ingest(&bill(1, 50)).await).await;
+    let twin = company.ingest(&Bill { seller: "Egret Office", ..bill(1, 50) }).await;
+    assert_eq!(company.outcome(&twin).await, "duplicate");
+    let stranger = company.ingest(&Bill { seller: "Stork Office", ..bill(1, 50) }).await;
+    assert_eq!(company.outcome(&stranger).await, "wrong_supplier");
+}
+
+async fn the_payment_of_an_earlier_balance_is_no_prepayment(home: Home) {
+    let company = Company::open(home, "").await;
+    let id = company.ingest(&bill(1, 15)).await;
+    let changes = json!({"prepaid": "100.00", "previous_balance": "100.00", "amount_due": "150.00"});
+    company.edit(&id, "correct", json!({"changes": changes})).await.ok();
+    assert_eq!(company.outcome(&id).await, "amount_due");
+    company.edit(&id, "correct", json!({"changes": {"prepaid": null, "previous_balance": null}})).await.ok();
+    company.pay(&id).await;
+    company.assert_bank_receives(IBAN, &["150.00"]).await;
 }

@@ -115,7 +115,11 @@ async fn a_returned_payment_takes_a_new_approval(home: Home) {
     office.act(&payment, "confirm", json!({})).await.refused(409, "conflict");
     office.schedule(invoice, "again").await.refused(409, "not_approved");
 
-    office.approve(invoice).await;
+    let approval = office.agent().post(&format!("/invoices/{invoice}/approvals"), json!({})).await.ok();
+    let approve = format!("/approvals/{}/approve", approval["approval_id"].as_str().unwrap());
+    office.approver().post(&approve, json!({})).await.refused(409, "invoice_held");
+    let repeat = format!("repeat:{}", payment["payment_id"].as_str().unwrap());
+    office.approver().post(&approve, json!({"accept": [repeat], "reason": "It is on the statement."})).await.ok();
     let again = office.schedule(invoice, "again").await.ok();
     // Saying it twice must not reopen an invoice that has a new payment.
     office.act(&payment, "return", reason).await.ok();
