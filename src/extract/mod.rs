@@ -30,7 +30,11 @@ pub fn drafts(pages: &[PageLayout], locale: Locale) -> Vec<Draft> {
         .into_iter()
         .map(|part| {
             let originals = part.originals.iter().filter_map(|page| texts[*page].take()).collect();
-            draft(&pages[part.pages], originals, locale)
+            let mut draft = draft(&pages[part.pages], originals, locale);
+            let doubt =
+                || Finding::review(FindingCode::ConflictingValues, "The copies in this file differ in an amount.");
+            draft.findings.extend(part.copies_differ.then(doubt));
+            draft
         })
         .collect();
     if drafts.is_empty() {

@@ -12,11 +12,13 @@ pub struct Part {
     pub pages: Range<usize>,
     /// The pages to read.
     pub originals: Vec<usize>,
+    /// Whether a copy has another amount than its original.
+    pub copies_differ: bool,
 }
 
 pub fn parts(pages: &[PageText]) -> Vec<Part> {
     if pages.len() == 1 {
-        return vec![Part { pages: 0..1, originals: vec![0] }];
+        return vec![Part { pages: 0..1, originals: vec![0], copies_differ: false }];
     }
     let figures: Vec<Vec<&str>> = pages.iter().map(|page| figures(&page.rows)).collect();
     let mut parts: Vec<Part> = Vec::new();
@@ -35,7 +37,7 @@ pub fn parts(pages: &[PageText]) -> Vec<Part> {
             && has_total
             && is_titled();
         let Some(part) = parts.last_mut().filter(|_| !is_another) else {
-            parts.push(Part { pages: index..index + 1, originals: vec![index] });
+            parts.push(Part { pages: index..index + 1, originals: vec![index], copies_differ: false });
             (number, has_total, copied) = (own, closes, 0);
             continue;
         };
@@ -44,6 +46,12 @@ pub fn parts(pages: &[PageText]) -> Vec<Part> {
             !figures[index].is_empty()
                 && part.originals.get(original).is_some_and(|original| figures[*original] == figures[index])
         };
+        let misprints = |original: usize| {
+            part.originals
+                .get(original)
+                .is_some_and(|original| differ_in_one_amount(&figures[*original], &figures[index]))
+        };
+        part.copies_differ |= has_total && (misprints(copied) || misprints(0));
         if has_total && (repeats(copied) || repeats(0)) {
             copied = if repeats(copied) { copied + 1 } else { 1 };
         } else {
@@ -52,6 +60,18 @@ pub fn parts(pages: &[PageText]) -> Vec<Part> {
         }
     }
     parts
+}
+
+fn differ_in_one_amount(first: &[&str], second: &[&str]) -> bool {
+    const FEWEST_FIGURES: usize = 10;
+    let missing = |from: &[&str], among: &[&str]| {
+        let count = |all: &[&str], figure: &str| {
+            all.partition_point(|other| *other <= figure) - all.partition_point(|other| *other < figure)
+        };
+        let surplus = from.chunk_by(|a, b| a == b).filter(|same| same.len() > count(among, same[0]));
+        matches!(surplus.take(2).collect::<Vec<_>>()[..], [only] if only[0].contains(['.', ',']) && !only[0].contains(':'))
+    };
+    first.len() == second.len() && first.len() >= FEWEST_FIGURES && missing(first, second)
 }
 
 fn is_total(row: &Row) -> bool {

@@ -169,6 +169,14 @@ pub fn read(rows: &[Row], draft: &mut Draft) -> Option<usize> {
         }
         None => candidates.iter().min_by(|a, b| a.cost.total_cmp(&b.cost))?,
     };
+    let invoice = &draft.invoice;
+    let includes_tax = invoice.total == Some(lines.sum)
+        && invoice.tax_total.is_some_and(|tax| !tax.is_zero())
+        && invoice.allowances.is_empty();
+    if includes_tax && !lines.items.is_empty() && lines.items.iter().all(|item| item.is_headed_net) {
+        let message = "The lines are headed as net, but add up to the total with tax.";
+        draft.findings.push(Finding::review(FindingCode::ConflictingValues, message).on("lines"));
+    }
     record_lines(&sheet, lines, draft);
     lines.items.first().map(|item| sheet.tables[item.table].body)
 }

@@ -8,6 +8,8 @@ use crate::extract::amounts::heading::Role;
 use crate::extract::amounts::table::ItemRow;
 use crate::extract::text::{Number, Token};
 
+const MOST_ROWS_TO_COMPARE: usize = 12;
+
 impl Reader<'_> {
     pub(super) fn figures(&self, row: &ItemRow, columns: Columns) -> Item {
         let read = |head: Option<usize>| self.at(row, head?).filter(|(number, _)| !number.is_percent());
@@ -39,7 +41,17 @@ impl Reader<'_> {
             }
         }
         let line = self.with_other_separator(&line, quantity, price).unwrap_or(line);
-        Item { line, amount, spots, row: row.row, notes: 0..0, table: 0, holds: true, doubt: None }
+        Item {
+            line,
+            amount,
+            spots,
+            row: row.row,
+            notes: 0..0,
+            table: 0,
+            holds: true,
+            is_headed_net: false,
+            doubt: None,
+        }
     }
 
     /// Enters the value under a further head into the line, and names the field that it went into.
@@ -60,7 +72,11 @@ impl Reader<'_> {
                 line.price_base_quantity = Some(value);
                 return Some("price_base_quantity");
             }
-            (Role::Amount, false) if head > columns.amount && value.abs() > amount.abs() => {
+            (Role::Amount, false)
+                if head > columns.amount
+                    && (value.abs() > amount.abs()
+                        || line.tax_amount.is_some() && self.is_mostly_larger(head, columns.amount)) =>
+            {
                 line.gross_amount = Some(value);
                 return Some("gross_amount");
             }
@@ -68,6 +84,12 @@ impl Reader<'_> {
         };
         *sum.get_or_insert_default() += value;
         Some(field)
+    }
+
+    fn is_mostly_larger(&self, head: usize, other: usize) -> bool {
+        let pairs =
+            self.items().take(MOST_ROWS_TO_COMPARE).filter_map(|row| self.at(row, head).zip(self.at(row, other)));
+        pairs.map(|((own, _), (other, _))| if own.value.abs() > other.value.abs() { 1 } else { -1 }).sum::<i32>() > 0
     }
 
     /// The one separator in a quantity or price need not follow the amounts' style.

@@ -30,6 +30,8 @@ pub struct Item {
     pub table: usize,
     /// False if quantity × price contradicts the amount.
     pub holds: bool,
+    /// Whether the heading of its amount says that it is without tax.
+    pub is_headed_net: bool,
     /// Why a person should look at it, though its figures do not contradict each other.
     pub doubt: Option<&'static str>,
 }
@@ -141,8 +143,8 @@ impl Reader<'_> {
         if item.line.quantity.is_some() && item.line.unit_price.is_some() && self.method(&item.line).is_none() {
             item.holds = self.explain_by_notes(&mut item, columns);
         }
-        let is_headed_net = self.table.heads[columns.amount].tags.has(Tag::Net);
-        if is_headed_net && self.method(&item.line) == Some(AMOUNT_WITH_TAX) {
+        item.is_headed_net = self.table.heads[columns.amount].tags.has(Tag::Net);
+        if item.is_headed_net && self.method(&item.line) == Some(AMOUNT_WITH_TAX) {
             item.doubt = Some("the amount fits quantity × price only with tax, but is headed as net");
         } else if columns.quantity.is_some() && item.line.quantity.is_none() && !self.could_have_quantity(&item.line) {
             item.doubt = Some("it has no quantity, and its amount is no multiple of its price");
